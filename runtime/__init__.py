@@ -1,0 +1,20 @@
+"""Speech transcripts to commands, on the device."""
+
+from .engine import SLUEngine
+from .errors import BackendError, DataError, InputError, ModelError, SLUError
+from .results import Command, Result, Slot
+from .stream import Stream
+
+__version__ = "0.1.0"
+__all__ = [
+    "BackendError",
+    "Command",
+    "DataError",
+    "InputError",
+    "ModelError",
+    "Result",
+    "SLUEngine",
+    "SLUError",
+    "Slot",
+    "Stream",
+]

@@ -1,0 +1,1 @@
+"""Backend `cpu`: the fused INT8 kernels, compiled ahead of time."""

@@ -1,0 +1,52 @@
+"""Parse TEXT, or each line of standard input."""
+
+import argparse
+import io
+import json
+import sys
+
+from ..engine import SLUEngine
+from ..errors import InputError
+from ..results import Result
+from .options import add_engine_options
+from .reporting import report
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("text", nargs="*", metavar="TEXT")
+    parser.add_argument("--model", metavar="M.slu", help="default: the bundled English assistant")
+    add_engine_options(parser, threshold=None)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    engine = SLUEngine(arguments.model, arguments.backend, arguments.threshold)
+    show = _as_json if arguments.json else _readable
+    for stream, errors in ((sys.stdin, "replace"), (sys.stdout, "backslashreplace")):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors=errors)
+    if arguments.text:
+        print(show(engine.parse(" ".join(arguments.text))))
+        return 0
+    status = 0
+    for number, line in enumerate(sys.stdin, 1):
+        text = line.rstrip("\r\n")
+        try:
+            result = engine.parse(text)
+        except InputError as error:
+            # The line still gets an answer, so that a pipe's input and output stay in step.
+            result, status = Result(text), report(f"line {number}: {error}")
+        print(show(result), flush=True)
+    return status
+
+
+def _as_json(result: Result) -> str:
+    return json.dumps(result.to_dict())
+
+
+def _readable(result: Result) -> str:
+    lines = []
+    for command in result.commands:
+        lines.append(f"{command.intent} ({command.confidence:.2f})")
+        for slot in command.slots:
+            lines.append(f"  {slot.name}{'' if slot.value is None else f' = {slot.value!r}'} ({slot.confidence:.2f})")
+    return "\n".join(lines) or "not understood"

@@ -1,0 +1,108 @@
+"""A tagger's file, checked: sizes, labels and weights. docs/model-file.md describes the tensors."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ..errors import ModelError
+from ..model_file import ModelFile
+from ..vocabulary import Vocabulary
+from ..weights import LARGEST_WEIGHT, Floats, Shapes, Weights
+from .network import TaggerNetwork
+from .parser import TaggerParser
+
+OUTSIDE = "O"
+BARRED = -LARGEST_WEIGHT  # the score of a move that must not be made
+MAX_LABELS = 4096
+
+
+class Sizes(NamedTuple):
+    embedding_size: int
+    encoder_size: int  # each direction
+    attention_size: int
+    decoder_size: int
+
+
+class Moves(NamedTuple):
+    """The scores of a path of tags, with illegal BIO moves barred."""
+
+    first: Floats
+    between: Floats  # (from, to)
+    last: Floats
+
+
+class TaggerModel:
+    def __init__(self, file: ModelFile) -> None:
+        self.file = file
+        self.sizes = Sizes(*map(file.size, Sizes._fields))
+        self.intents, self.tags = file.names("intents"), file.names("tags")
+        if max(len(self.intents), len(self.tags)) > MAX_LABELS:
+            raise ModelError(f"it has more than {MAX_LABELS} intents or tags")
+        self.openers = openers(self.tags)
+        self.vocabulary = Vocabulary(file.word_list("vocabulary"))
+        self.threshold = file.number("threshold", 0, 1)
+        # 1: the words' votes choose the intent and confidence breaks ties. 0: confidence alone.
+        self.vote_weight = file.number("vote_weight", 0, 1)
+        self.weights = Weights(file.tensors, *self._shapes())
+
+    def parser(self, network: TaggerNetwork, threshold: float) -> TaggerParser:
+        return TaggerParser(network, self.vocabulary, self.intents, self.tags, threshold)
+
+    @cached_property
+    def moves(self) -> Moves:
+        first, between = bars(self.tags)
+        floats = self.weights.floats
+        return Moves(floats("crf.first") + first, floats("crf.between") + between, floats("crf.last"))
+
+    def _shapes(self) -> tuple[Shapes, Shapes]:
+        embedding, encoder, attention, decoder = self.sizes
+        intents, tags, gates = len(self.intents), len(self.tags), 4 * decoder
+        matrices: dict[str, tuple[int, ...]] = {
+            "embedding": (len(self.vocabulary), embedding),
+            "attention.query": (embedding, embedding),
+            "attention.value": (attention, embedding),
+            "slot.intent": (gates, intents),
+        }
+        others: dict[str, tuple[int, ...]] = {
+            "complete.weight": (encoder,),
+            "complete.bias": (1,),
+            "crf.first": (tags,),
+            "crf.between": (tags, tags),
+            "crf.last": (tags,),
+            "crf.by_intent": (intents, tags),
+        }
+        for direction in ("forward", "backward"):
+            matrices[f"{direction}.input"] = (4 * encoder, embedding)
+            matrices[f"{direction}.recurrent"] = (4 * encoder, encoder)
+            others[f"{direction}.bias"] = (4 * encoder,)
+        for name, labels in (("intent", intents), ("slot", tags)):
+            matrices[f"{name}.states"] = (gates, 2 * encoder)
+            matrices[f"{name}.context"] = (gates, attention)
+            matrices[f"{name}.feedback"] = (gates, labels)
+            matrices[f"{name}.recurrent"] = (gates, decoder)
+            matrices[f"{name}.output"] = (labels, decoder)
+            others[f"{name}.bias"] = (gates,)
+            others[f"{name}.output_bias"] = (labels,)
+        return matrices, others
+
+
+def openers(tags: Sequence[str]) -> dict[int, int]:
+    """For each `I-` tag, the `B-` tag of its slot."""
+    index = {tag: position for position, tag in enumerate(tags)}
+    if tags[0] != OUTSIDE:
+        raise ModelError(f"its first tag is {tags[0]!r}; expected {OUTSIDE!r}")
+    for tag in tags[1:]:
+        if tag[:2] not in ("B-", "I-") or f"B-{tag[2:]}" not in index:
+            raise ModelError(f"its tag {tag!r} is neither a B- tag nor an I- tag that has one")
+    return {position: index[f"B-{tag[2:]}"] for tag, position in index.items() if tag.startswith("I-")}
+
+
+def bars(tags: Sequence[str]) -> tuple[Floats, Floats]:
+    """`BARRED` for the first tags, and the (from, to) moves, that would enter a slot in its middle."""
+    first, between = np.zeros(len(tags), np.float32), np.zeros((len(tags), len(tags)), np.float32)
+    for inside, opener in openers(tags).items():
+        first[inside] = between[:, inside] = BARRED
+        between[[opener, inside], inside] = 0
+    return first, between

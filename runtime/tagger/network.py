@@ -1,0 +1,17 @@
+"""What a backend implements for the tagger."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+# The chosen intent; every intent's confidence; each word's tag, and that tag's probability; `Result.complete`.
+Tagging = tuple[int, Sequence[float], Sequence[int], Sequence[float], float]
+
+
+class TaggerNetwork(ABC):
+    """Sentences come from `Vocabulary.encode` and have at least one word. `allowed` has a byte for each intent."""
+
+    @abstractmethod
+    def tag(self, sentence: bytes, words: int, allowed: bytes) -> Tagging: ...
+
+    def tag_batch(self, sentences: Sequence[tuple[bytes, int]], allowed: bytes) -> list[Tagging]:
+        return [self.tag(sentence, words, allowed) for sentence, words in sentences]

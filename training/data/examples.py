@@ -1,0 +1,29 @@
+"""Sentences labelled on their words."""
+
+from typing import NamedTuple
+
+from runtime.text import word_spans
+
+
+class Span(NamedTuple):
+    """A slot's place in the text, in code points."""
+
+    slot: str
+    start: int
+    end: int
+
+
+class Example(NamedTuple):
+    text: str
+    intent: str
+    spans: tuple[Span, ...]
+
+
+def covered_words(text: str, spans: tuple[Span, ...]) -> list[tuple[str, range]]:
+    """Each span's slot and the positions of the words that it touches: none, if it holds only punctuation."""
+    words = word_spans(text)
+    covered = []
+    for slot, start, end in spans:
+        touched = [position for position, (first, after) in enumerate(words) if first < end and start < after]
+        covered.append((slot, range(touched[0], touched[-1] + 1) if touched else range(0)))
+    return covered

@@ -1,0 +1,98 @@
+"""The training loop of every family: seeded, resumable, and keeping the epoch that scores best on dev."""
+
+import io
+import math
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import torch
+from torch import Tensor, nn
+from tqdm import tqdm
+
+from runtime.files import write_whole
+from runtime.model_file import ModelFile
+
+from .run import Run
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """AdamW, with a short warm-up and then linear decay."""
+
+    epochs: int
+    learning_rate: float
+    weight_decay: float = 0.01
+    warm_up: float = 0.03
+    gradient_limit: float = 5.0
+
+    def rate_at(self, progress: float) -> float:
+        return self.learning_rate * min(progress / self.warm_up, 1 - progress)
+
+
+class Learner(Protocol):
+    network: nn.Module
+    schedule: Schedule
+
+    def batches(self, rng: random.Random) -> Sequence[Any]:
+        """One epoch, augmented and shuffled with `rng`."""
+
+    def loss(self, batch: Any) -> Tensor: ...
+
+    def dev_score(self) -> float | None:
+        """Higher is better. None without a dev split: the last epoch is kept."""
+
+    def model_file(self) -> ModelFile:
+        """The network as it stands, in floats."""
+
+
+def fit(learner: Learner, run: Run, seed: int) -> None:
+    """Train, from the run's checkpoint if it has one. Leaves the best epoch's weights in `learner.network`."""
+    network, schedule = learner.network, learner.schedule
+    trained = {name: parameter for name, parameter in network.named_parameters() if parameter.requires_grad}
+    optimiser = torch.optim.AdamW(trained.values(), weight_decay=schedule.weight_decay, fused=True)
+    state: dict[str, Any] = {"epochs": 0, "best_score": -math.inf}
+    if run.checkpoint.exists():
+        state = torch.load(run.checkpoint, weights_only=True)
+        network.load_state_dict(state["weights"], strict=False)
+        optimiser.load_state_dict(state["optimiser"])
+    epochs = range(state["epochs"], schedule.epochs)
+    with tqdm(epochs, "training", initial=epochs.start, total=epochs.stop, unit="epoch") as progress:
+        for epoch in progress:
+            loss = _train_epoch(learner, optimiser, epoch, seed)
+            network.eval()
+            score = learner.dev_score()
+            weights = {name: parameter.detach().clone() for name, parameter in trained.items()}
+            if score is None or score >= state["best_score"]:
+                state |= {"best": weights, "best_score": -math.inf if score is None else score}
+            state |= {"epochs": epoch + 1, "weights": weights, "optimiser": optimiser.state_dict()}
+            torch.save(state, checkpoint := io.BytesIO())
+            write_whole(run.checkpoint, checkpoint.getvalue())
+            shown = "" if score is None else f", dev {score:.2f}, best {state['best_score']:.2f}"
+            progress.set_postfix_str(f"loss {loss:.3f}{shown}", refresh=False)
+    network.load_state_dict(state["best"], strict=False)
+    network.eval()
+
+
+def mixed_precision() -> torch.autocast:
+    """bfloat16 where the processor has it, which about halves the time."""
+    return torch.autocast("cpu", torch.bfloat16, enabled=bool(torch.cpu.get_capabilities().get("avx512_bf16")))
+
+
+def _train_epoch(learner: Learner, optimiser: torch.optim.Optimizer, epoch: int, seed: int) -> float:
+    # Seeded afresh, so that a resumed run continues exactly as an unbroken one.
+    rng = random.Random(f"{seed}/{epoch}")
+    torch.manual_seed(rng.getrandbits(63))
+    learner.network.train()
+    schedule, batches, total = learner.schedule, learner.batches(rng), 0.0
+    (group,) = optimiser.param_groups
+    for step, batch in enumerate(batches):
+        group["lr"] = schedule.rate_at((epoch + (step + 0.5) / len(batches)) / schedule.epochs)
+        optimiser.zero_grad()
+        loss = learner.loss(batch)
+        torch.autograd.backward(loss)
+        nn.utils.clip_grad_norm_(group["params"], schedule.gradient_limit, foreach=True)
+        optimiser.step()
+        total += loss.item()
+    return total / len(batches)

@@ -1,0 +1,41 @@
+"""What a user can set for training. Imports no torch, as the command line builds its help from it."""
+
+import argparse
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+PRESETS = ("small", "paper")
+
+
+@dataclass(frozen=True)
+class Options:
+    preset: str = "small"
+    seed: int = 0
+    epochs: int | None = None
+    embedding_size: int | None = None
+    vectors: Path | None = None
+    credit: str = ""
+
+    @classmethod
+    def from_arguments(cls, arguments: argparse.Namespace) -> "Options":
+        return cls(**{field.name: getattr(arguments, field.name) for field in fields(cls)})
+
+
+def add_training_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", nargs="+", type=Path, metavar="DATA", help="data files or folders")
+    parser.add_argument("--preset", choices=PRESETS, default=Options.preset, help="default: %(default)s")
+    parser.add_argument("--seed", type=_whole(0, 2**32 - 1), default=Options.seed, help="default: %(default)s")
+    parser.add_argument("--epochs", type=_whole(1, 100_000), help="default: set by the size of the data")
+    parser.add_argument("--embedding-size", type=_whole(1, 4096), metavar="N", help="for preset paper")
+    parser.add_argument("--vectors", type=Path, metavar="FILE", help="word vectors; default: the bundled model's")
+    parser.add_argument("--credit", default="", metavar="TEXT", help="a notice on the data, kept in the model")
+
+
+def _whole(lowest: int, highest: int) -> Callable[[str], int]:
+    def whole_number(text: str) -> int:
+        if not lowest <= int(text) <= highest:
+            raise argparse.ArgumentTypeError(f"expected a number from {lowest} to {highest}, found {text}")
+        return int(text)
+
+    return whole_number

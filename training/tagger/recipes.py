@@ -1,0 +1,58 @@
+"""The tagger's presets. One recipe serves all data, scaled by its size."""
+
+import math
+from dataclasses import dataclass
+
+from runtime.tagger.model import Sizes
+
+from ..loop import Schedule
+
+BATCH_SIZE = 32
+PAPER_SIZES = Sizes(embedding_size=256, encoder_size=128, attention_size=128, decoder_size=64)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    pretrained_vectors: bool
+    key_size: int | None
+    crf: bool  # learn the moves between tags, and limit each intent to its own slots
+    majority_vote: bool
+    dropout: float
+    teacher_forcing: float  # of tags only: a gold intent fed back would give the answer away
+    value_swap: float
+    unknown_rate: float
+    rare_word_weight: float  # a word seen n times is also hidden with probability weight / (weight + n)
+    schedule: Schedule
+
+
+def recipe_for(preset: str, examples: int) -> Recipe:
+    if preset == "paper":
+        return Recipe(
+            pretrained_vectors=False,
+            key_size=1024,
+            crf=False,
+            majority_vote=True,
+            dropout=0.4,
+            teacher_forcing=0.9,
+            value_swap=0.3,
+            unknown_rate=0.03,
+            rare_word_weight=0.7,
+            schedule=Schedule(_epochs(examples, 50), learning_rate=3e-3),
+        )
+    return Recipe(
+        pretrained_vectors=True,
+        key_size=None,
+        crf=True,
+        majority_vote=False,
+        dropout=0.3,
+        teacher_forcing=0.0,
+        value_swap=min(0.8, max(0.3, math.sqrt(500 / examples))),
+        unknown_rate=0.05,
+        rare_word_weight=0.0,
+        schedule=Schedule(_epochs(examples, 30), learning_rate=3e-3),
+    )
+
+
+def _epochs(examples: int, at_ten_thousand: int) -> int:
+    """Small sets need more passes, though fewer steps."""
+    return max(5, min(150, round(at_ten_thousand * math.sqrt(10_000 / examples))))

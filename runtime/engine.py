@@ -9,7 +9,7 @@ from . import family, model_file
 from .backends import open_network
 from .errors import InputError
 from .inputs import Act, NBest, check_context, check_text, intent_mask, weigh_hypotheses
-from .results import Result
+from .results import Resolver, Result
 from .stream import Stream
 
 
@@ -69,15 +69,15 @@ class SLUEngine:
         acts = () if context is None else check_context(context)
         allowed = self._every_intent if intents is None else intent_mask(intents, self._intents)
         if isinstance(text, str):
-            return self._parser.parse(check_text(text), acts, allowed)
+            return self._parser.parse(check_text(text), acts, allowed, Resolver())
         hypotheses = weigh_hypotheses(text)
-        return self._parser.parse_nbest(hypotheses, acts, allowed) if hypotheses else Result("")
+        return self._parser.parse_nbest(hypotheses, acts, allowed, Resolver()) if hypotheses else Result("")
 
     def parse_batch(self, texts: Iterable[str]) -> list[Result]:
         """The same as `parse` of each text."""
         if isinstance(texts, str) or not isinstance(texts, Iterable):
             raise InputError(f"Expected a list of texts, found {type(texts).__name__}. Use parse() for one text.")
-        return self._parser.parse_batch([check_text(text) for text in texts], self._every_intent)
+        return self._parser.parse_batch([check_text(text) for text in texts], self._every_intent, Resolver())
 
     def stream(self, *, context: Sequence[Act] | None = None, intents: Iterable[str] | None = None) -> Stream:
         """Follow one utterance as the recogniser writes it."""

@@ -7,7 +7,8 @@ from typing import Any, Protocol
 from .errors import ModelError
 from .inputs import Act, Hypotheses
 from .model_file import ModelFile
-from .results import Result
+from .results import Resolver, Result
+from .values import Values
 from .weights import Weights
 
 # A family is the package `runtime.<name>`, with a function `read(ModelFile) -> Model`.
@@ -15,13 +16,18 @@ FAMILIES = ("tagger",)
 
 
 class Parser(Protocol):
-    """Checked input in, results out. `allowed` has a byte for each intent."""
+    """Checked input in, results out. `allowed` has a byte for each intent; `resolver` is each heard slot's value."""
 
-    def parse(self, text: str, context: Sequence[Act], allowed: bytes) -> Result: ...
+    def parse(self, text: str, context: Sequence[Act], allowed: bytes, resolver: Resolver) -> Result: ...
 
-    def parse_nbest(self, hypotheses: Hypotheses, context: Sequence[Act], allowed: bytes) -> Result: ...
+    def parse_nbest(
+        self, hypotheses: Hypotheses, context: Sequence[Act], allowed: bytes, resolver: Resolver
+    ) -> Result: ...
 
-    def parse_batch(self, texts: Sequence[str], allowed: bytes) -> list[Result]: ...
+    def parse_batch(self, texts: Sequence[str], allowed: bytes, resolver: Resolver) -> list[Result]: ...
+
+    def set_names(self, slot: str, names: Sequence[str]) -> None:
+        """Find these too, in place of the last call's. Other threads may be parsing."""
 
 
 class Model(Protocol):
@@ -29,7 +35,9 @@ class Model(Protocol):
 
     file: ModelFile
     weights: Weights
+    values: Values
     intents: tuple[str, ...]
+    slots: tuple[str, ...]
     threshold: float
 
     def parser(self, network: Any, threshold: float) -> Parser:

@@ -10,6 +10,15 @@ from typing import Any, ClassVar
 Ranking = tuple[tuple[str, float], ...]
 
 
+class Resolver:
+    """Stands in for a slot's value until it is first read, as resolving can cost more than a parse."""
+
+    __slots__ = ()
+
+    def resolve(self, slot: str, text: str) -> Any:
+        return text
+
+
 class _Record:
     __slots__ = ()
     _fields: ClassVar[tuple[str, ...]]
@@ -51,7 +60,10 @@ class Slot(_Record):
 
     @property
     def value(self) -> Any:
-        return self._value
+        value = self._value
+        if isinstance(value, Resolver):
+            value = self._value = value.resolve(self._name, self._text or "")
+        return value
 
     @property
     def text(self) -> str | None:

@@ -42,7 +42,10 @@ class Vocabulary:
         return ids or [UNKNOWN]
 
     def encode(self, words: Iterable[str]) -> bytes:
-        """A sentence as backends take it: int32 piece ids, each inverted (`~id`) unless it ends its word."""
+        """A sentence as backends take it: int32 piece ids, each inverted (`~id`) unless it ends its word.
+
+        A parser may put the inverted ids of a word's features before its pieces.
+        """
         return b"".join(map(self._encoded, words))
 
     def _spell(self, rest: str) -> list[int]:

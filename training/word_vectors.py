@@ -35,10 +35,11 @@ class WordVectors:
         file = model_file.load(path)
         try:
             pieces = file.word_list("vocabulary")
-            weights = Weights(file.tensors, {"embedding": (len(pieces), file.size("embedding_size"))}, {})
+            rows = len(pieces) + len(file.description.get("features", ()))
+            weights = Weights(file.tensors, {"embedding": (rows, file.size("embedding_size"))}, {})
         except ModelError as error:
             raise ModelError(f"{path} holds no word vectors: {error}. Give a model of preset `small`.") from None
-        return cls(Vocabulary(pieces), weights.floats("embedding"))
+        return cls(Vocabulary(pieces), weights.floats("embedding")[: len(pieces)])
 
     def covering(self, words: Iterable[str], seed: int) -> "WordVectors":
         """With a random vector for each word that the pieces can't spell, so that such words stay distinct."""

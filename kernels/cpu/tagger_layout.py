@@ -38,6 +38,7 @@ class Paths(NamedTuple):
 
 class Tagger(NamedTuple):
     embedding: QuantisedRows
+    pieces: int  # the rows after these are features
     encoder: Encoder
     from_states: Matrix  # to the intent decoder's gates, then the slot decoder's
     from_context: Matrix
@@ -72,3 +73,4 @@ class Workspace(NamedTuple):
     confidences: Floats  # of each intent, then `complete`
     tags: Ints
     chosen_probabilities: Floats
+    votes: Ints

@@ -132,13 +132,19 @@ def quantise(out: QuantisedRows, index: int, values: Floats, count: int) -> None
 
 
 @inline
-def embed_word(out: Floats, table: QuantisedRows, sentence: Ints, first: int) -> int:
-    """The mean of the pieces of the word that starts at `sentence[first]`. Returns where the next word starts."""
-    after = first + 1
+def embed_word(out: Floats, table: QuantisedRows, pieces: int, sentence: Ints, first: int) -> int:
+    """The word that starts at `sentence[first]`: the mean of its pieces, plus its features (the ids from `pieces` up).
+
+    Returns where the next word starts.
+    """
+    after, count = first + 1, 1
     while sentence[after - 1] < 0:
+        count += ~sentence[after - 1] < pieces
         after += 1
     set_all(out, 0.0, table.stride)
     for position in range(first, after):
         piece = max(sentence[position], ~sentence[position])
-        add_scaled(out, row(table, piece), table.scales[piece] / np.float32(after - first), table.stride)
+        add_scaled(
+            out, row(table, piece), table.scales[piece] / np.float32(count if piece < pieces else 1), table.stride
+        )
     return after

@@ -20,15 +20,16 @@ class Decoder:
 
     def decode(self, intents: Floats, slot_logs: Floats, complete: float, allowed: bytes) -> Tagging:
         """`intents` has probabilities and `slot_logs` log probabilities, a row for each word."""
-        words = len(intents)
+        words, votes = len(intents), intents.argmax(1)
         support = confidences = np.add.reduce(intents) / words
         if self._vote_weight:
-            support = support + self._vote_weight * np.bincount(intents.argmax(1), minlength=len(support))
+            support = support + self._vote_weight * np.bincount(votes, minlength=len(support))
         if 0 in allowed:
             support = np.where(np.frombuffer(allowed, bool), support, -1)
         intent = int(support.argmax())
         tags = self._best_path(slot_logs, intent)
-        return intent, confidences.tolist(), tags.tolist(), np.exp(slot_logs[np.arange(words), tags]).tolist(), complete
+        probabilities = np.exp(slot_logs[np.arange(words), tags])
+        return intent, confidences.tolist(), tags.tolist(), probabilities.tolist(), complete, votes.tolist()
 
     def _best_path(self, slot_logs: Floats, intent: int) -> NDArray[np.intp]:
         if not self._scores_moves:

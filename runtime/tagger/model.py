@@ -8,6 +8,7 @@ import numpy as np
 
 from ..errors import ModelError
 from ..model_file import ModelFile
+from ..values import Values
 from ..vocabulary import Vocabulary
 from ..weights import LARGEST_WEIGHT, Floats, Shapes, Weights
 from .network import TaggerNetwork
@@ -42,10 +43,17 @@ class TaggerModel:
             raise ModelError(f"it has more than {MAX_LABELS} intents or tags")
         self.openers = openers(self.tags)
         self.vocabulary = Vocabulary(file.word_list("vocabulary"))
+        # The embedding's last rows. They are added to a word's vector, where its pieces are averaged.
+        self.features = file.names("features") if file.description.get("features") else ()
+        self.values = Values.read(file)
+        self.slots = tuple(tag[2:] for tag in self.tags if tag.startswith("B-"))
         self.threshold = file.number("threshold", 0, 1)
         # 1: the words' votes choose the intent and confidence breaks ties. 0: confidence alone.
         self.vote_weight = file.number("vote_weight", 0, 1)
-        self.weights = Weights(file.tensors, *self._shapes())
+        self.weights = Weights(
+            file.tensors,
+            *shapes(self.sizes, len(self.vocabulary) + len(self.features), len(self.intents), len(self.tags)),
+        )
 
     def parser(self, network: TaggerNetwork, threshold: float) -> TaggerParser:
         return TaggerParser(network, self.vocabulary, self.intents, self.tags, threshold)
@@ -56,36 +64,38 @@ class TaggerModel:
         floats = self.weights.floats
         return Moves(floats("crf.first") + first, floats("crf.between") + between, floats("crf.last"))
 
-    def _shapes(self) -> tuple[Shapes, Shapes]:
-        embedding, encoder, attention, decoder = self.sizes
-        intents, tags, gates = len(self.intents), len(self.tags), 4 * decoder
-        matrices: dict[str, tuple[int, ...]] = {
-            "embedding": (len(self.vocabulary), embedding),
-            "attention.query": (embedding, embedding),
-            "attention.value": (attention, embedding),
-            "slot.intent": (gates, intents),
-        }
-        others: dict[str, tuple[int, ...]] = {
-            "complete.weight": (encoder,),
-            "complete.bias": (1,),
-            "crf.first": (tags,),
-            "crf.between": (tags, tags),
-            "crf.last": (tags,),
-            "crf.by_intent": (intents, tags),
-        }
-        for direction in ("forward", "backward"):
-            matrices[f"{direction}.input"] = (4 * encoder, embedding)
-            matrices[f"{direction}.recurrent"] = (4 * encoder, encoder)
-            others[f"{direction}.bias"] = (4 * encoder,)
-        for name, labels in (("intent", intents), ("slot", tags)):
-            matrices[f"{name}.states"] = (gates, 2 * encoder)
-            matrices[f"{name}.context"] = (gates, attention)
-            matrices[f"{name}.feedback"] = (gates, labels)
-            matrices[f"{name}.recurrent"] = (gates, decoder)
-            matrices[f"{name}.output"] = (labels, decoder)
-            others[f"{name}.bias"] = (gates,)
-            others[f"{name}.output_bias"] = (labels,)
-        return matrices, others
+
+def shapes(sizes: Sizes, pieces: int, intents: int, tags: int) -> tuple[Shapes, Shapes]:
+    """Of the matrices, and of the other tensors."""
+    embedding, encoder, attention, decoder = sizes
+    gates = 4 * decoder
+    matrices: dict[str, tuple[int, ...]] = {
+        "embedding": (pieces, embedding),
+        "attention.query": (embedding, embedding),
+        "attention.value": (attention, embedding),
+        "slot.intent": (gates, intents),
+    }
+    others: dict[str, tuple[int, ...]] = {
+        "complete.weight": (encoder,),
+        "complete.bias": (1,),
+        "crf.first": (tags,),
+        "crf.between": (tags, tags),
+        "crf.last": (tags,),
+        "crf.by_intent": (intents, tags),
+    }
+    for direction in ("forward", "backward"):
+        matrices[f"{direction}.input"] = (4 * encoder, embedding)
+        matrices[f"{direction}.recurrent"] = (4 * encoder, encoder)
+        others[f"{direction}.bias"] = (4 * encoder,)
+    for name, labels in (("intent", intents), ("slot", tags)):
+        matrices[f"{name}.states"] = (gates, 2 * encoder)
+        matrices[f"{name}.context"] = (gates, attention)
+        matrices[f"{name}.feedback"] = (gates, labels)
+        matrices[f"{name}.recurrent"] = (gates, decoder)
+        matrices[f"{name}.output"] = (labels, decoder)
+        others[f"{name}.bias"] = (gates,)
+        others[f"{name}.output_bias"] = (labels,)
+    return matrices, others
 
 
 def openers(tags: Sequence[str]) -> dict[int, int]:

@@ -3,8 +3,9 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-# The chosen intent; every intent's confidence; each word's tag, and that tag's probability; `Result.complete`.
-Tagging = tuple[int, Sequence[float], Sequence[int], Sequence[float], float]
+# The chosen intent; every intent's confidence; each word's tag, and that tag's probability; `Result.complete`;
+# each word's likeliest intent.
+Tagging = tuple[int, Sequence[float], Sequence[int], Sequence[float], float, Sequence[int]]
 
 
 class TaggerNetwork(ABC):

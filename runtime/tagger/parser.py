@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from ..inputs import Act, Hypotheses
-from ..results import Command, Result, Slot
+from ..results import Command, Resolver, Result, Slot
 from ..text import edges, span_end, split
 from ..vocabulary import Vocabulary
 from .network import TaggerNetwork, Tagging
@@ -27,21 +27,21 @@ class TaggerParser:
         self._opens = [tag[2:] if tag.startswith("B-") else None for tag in tags]
         self._threshold = threshold
 
-    def parse(self, text: str, context: Sequence[Act], allowed: bytes) -> Result:
+    def parse(self, text: str, context: Sequence[Act], allowed: bytes, resolver: Resolver) -> Result:
         parts = split(text)
         if len(parts) == 1:
             return Result(text)
         return self._result(
-            text, parts, self._network.tag(self._encode(parts[1::2]), len(parts) // 2, allowed), allowed
+            text, parts, self._network.tag(self._encode(parts[1::2]), len(parts) // 2, allowed), allowed, resolver
         )
 
-    def parse_batch(self, texts: Sequence[str], allowed: bytes) -> list[Result]:
+    def parse_batch(self, texts: Sequence[str], allowed: bytes, resolver: Resolver) -> list[Result]:
         return [
-            self._result(text, parts, tagging, allowed) if tagging else Result(text)
+            self._result(text, parts, tagging, allowed, resolver) if tagging else Result(text)
             for text, (parts, tagging) in zip(texts, self._tag_all(texts, allowed), strict=True)
         ]
 
-    def parse_nbest(self, hypotheses: Hypotheses, context: Sequence[Act], allowed: bytes) -> Result:
+    def parse_nbest(self, hypotheses: Hypotheses, context: Sequence[Act], allowed: bytes, resolver: Resolver) -> Result:
         """Mix the hypotheses' intents by their probabilities; take the slots from the winner's best backer."""
         tagged = self._tag_all([text for text, _ in hypotheses], allowed)
         heard = [
@@ -56,7 +56,10 @@ class TaggerParser:
         intent = max((tagging[0] for _, _, tagging, _ in heard), key=mixed.__getitem__)
         backers = (hypothesis for hypothesis in heard if hypothesis[2][0] == intent)
         text, parts, tagging, _ = max(backers, key=lambda backer: backer[3] * backer[2][1][intent])
-        return self._result(text, parts, (intent, mixed, *tagging[2:]), allowed)
+        return self._result(text, parts, (intent, mixed, *tagging[2:]), allowed, resolver)
+
+    def set_names(self, slot: str, names: Sequence[str]) -> None:
+        raise NotImplementedError
 
     def _tag_all(self, texts: Sequence[str], allowed: bytes) -> list[tuple[list[str], Tagging | None]]:
         """Each text's parts, and its tagging unless it has no words."""
@@ -65,17 +68,17 @@ class TaggerParser:
         taggings = iter(self._network.tag_batch(sentences, allowed))
         return [(parts, next(taggings) if len(parts) > 1 else None) for parts in all_parts]
 
-    def _result(self, text: str, parts: list[str], tagging: Tagging, allowed: bytes) -> Result:
-        intent, confidences, tags, probabilities, complete = tagging
+    def _result(self, text: str, parts: list[str], tagging: Tagging, allowed: bytes, resolver: Resolver) -> Result:
+        intent, confidences, tags, probabilities, complete, _ = tagging
         ranking = partial(_rank, self._intents, confidences, intent, allowed)
         confidence = confidences[intent]
         if confidence < self._threshold:
             return Result(text, (), ranking, complete)
-        slots = self._slots(text, parts, tags, probabilities) if any(tags) else ()
+        slots = self._slots(text, parts, tags, probabilities, resolver) if any(tags) else ()
         return Result(text, (Command(self._intents[intent], confidence, slots),), ranking, complete)
 
     def _slots(
-        self, text: str, parts: list[str], tags: Sequence[int], probabilities: Sequence[float]
+        self, text: str, parts: list[str], tags: Sequence[int], probabilities: Sequence[float], resolver: Resolver
     ) -> tuple[Slot, ...]:
         offsets, opens, words = edges(parts), self._opens, len(tags)
         slots = []
@@ -88,8 +91,7 @@ class TaggerParser:
                 start, end = offsets[2 * first], offsets[2 * after - 1]
                 if parts[2 * after][:1] == ".":
                     end = span_end(text, start, end)
-                heard = text[start:end]
-                slots.append(Slot(name, heard, heard, start, end, total / (after - first)))
+                slots.append(Slot(name, resolver, text[start:end], start, end, total / (after - first)))
         return tuple(slots)
 
 

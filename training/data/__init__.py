@@ -8,14 +8,11 @@ from typing import Any
 
 from runtime.errors import DataError
 
-from . import bio, massive
-from .examples import Example
+from . import bio, massive, turns
 from .files import children, plain_name
 
 # Each has `recognises(path)` and `read(path)`; the first that recognises a path reads it.
-READERS = (bio, massive)
-# The data picks the family.
-FAMILY_OF_EXAMPLE: dict[type, str] = {Example: "tagger"}
+READERS = (*turns.READERS, bio, massive)
 SPLITS = {"train": "train", "valid": "dev", "dev": "dev", "val": "dev", "validation": "dev", "test": "test"}
 _UNNAMED = ""
 _EXPECTED = "Expected a folder with seq.in, seq.out and label, or a .jsonl file; see docs/training.md."
@@ -50,7 +47,7 @@ def load_for_scoring(path: Path) -> tuple[str, list[Any]]:
 
 
 def family_of(examples: Sequence[Any]) -> str:
-    families = {FAMILY_OF_EXAMPLE[type(example)] for example in examples}
+    families: set[str] = {example.family for example in examples}
     if len(families) > 1:
         raise DataError("The data mixes labels on words with labels on whole sentences. Use one kind for a model.")
     return families.pop()

@@ -18,6 +18,10 @@ class Example(NamedTuple):
     intent: str
     spans: tuple[Span, ...]
 
+    @property
+    def family(self) -> str:
+        return "tagger"
+
 
 def covered_words(text: str, spans: tuple[Span, ...]) -> list[tuple[str, range]]:
     """Each span's slot and the positions of the words that it touches: none, if it holds only punctuation."""

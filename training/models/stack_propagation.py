@@ -90,11 +90,13 @@ class StackPropagation(nn.Module):
         tags: Sequence[str],
         key_size: int | None = None,
         dropout: float = 0.0,
+        features: int = 0,
     ) -> None:
         super().__init__()
         self.sizes = sizes
         encoded = 2 * sizes.encoder_size + sizes.attention_size
         self.embedding = embedding
+        self.features = nn.Parameter(torch.zeros(features, sizes.embedding_size))
         self.dropout = nn.Dropout(dropout)
         self.lstm = nn.LSTM(sizes.embedding_size, sizes.encoder_size, bidirectional=True)
         self.attention = SelfAttention(sizes.embedding_size, sizes.attention_size, key_size)
@@ -104,9 +106,8 @@ class StackPropagation(nn.Module):
         self.crf = CRF(intents, tags)
 
     def forward(self, pieces: Tensor, forced_tags: Tensor | None = None) -> Logits:
-        """`pieces` is (words, batch, pieces of a word), padded with -1."""
-        present = (pieces >= 0)[..., None]
-        words = self.dropout((self.embedding(pieces.clamp(min=0)) * present).sum(2) / present.sum(2))
+        """`pieces` is (words, batch, features and pieces of a word), padded with -1."""
+        words = self.dropout(self._embed(pieces))
         states = self.lstm(words)[0]
         encoded = self.dropout(torch.cat([states, self.attention(words).to(states.dtype)], 2))
         intents = self.intent(encoded)
@@ -115,15 +116,29 @@ class StackPropagation(nn.Module):
         complete = self.complete(states[..., : self.sizes.encoder_size].detach())
         return Logits(intents, slots, complete[..., 0].float())
 
+    def _embed(self, ids: Tensor) -> Tensor:
+        """The mean of a word's pieces, plus its features."""
+        count = self.embedding.num_embeddings
+        is_piece = ((ids >= 0) & (ids < count))[..., None]
+        words: Tensor = (self.embedding(ids.clamp(0, count - 1)) * is_piece).sum(2) / is_piece.sum(2)
+        if not len(self.features):
+            return words
+        held = words.new_zeros(*ids.shape[:2], len(self.features) + 1).scatter_(2, (ids - count + 1).clamp(min=0), 1.0)
+        return words + held[..., 1:] @ self.features
+
     @classmethod
     def from_model(cls, model: TaggerModel) -> "StackPropagation":
         """The float network that a model file describes, ready for inference."""
         embedding = nn.Embedding(len(model.vocabulary), model.sizes.embedding_size)
-        network = cls(embedding, model.sizes, len(model.intents), model.tags).requires_grad_(False)
+        network = cls(embedding, model.sizes, len(model.intents), model.tags, features=len(model.features))
+        network.requires_grad_(False)
         for parameter in network.parameters():
             parameter.zero_()
         for name, tensor in network._stored().items():
             tensor.copy_(torch.tensor(model.weights.floats(name)))
+        table = torch.tensor(model.weights.floats("embedding"))
+        network.embedding.weight.copy_(table[: len(model.vocabulary)])
+        network.features.copy_(table[len(model.vocabulary) :])
         network.attention.scale = 1
         return network.eval()
 
@@ -131,6 +146,7 @@ class StackPropagation(nn.Module):
     def tensors(self) -> dict[str, Tensor]:
         """The weights under the model file's names."""
         tensors = self._stored() | {"attention.query": self.attention.folded_query()}
+        tensors["embedding"] = torch.cat([self.embedding.weight, self.features])
         for name, (_, _, input_bias, recurrent_bias) in self._lstms().items():
             tensors[f"{name}.bias"] = input_bias + recurrent_bias
         return {name: tensor.detach() for name, tensor in tensors.items()}
@@ -145,7 +161,6 @@ class StackPropagation(nn.Module):
         encoded = {"states": 2 * self.sizes.encoder_size, "context": self.sizes.attention_size}
         inputs = {"intent": encoded | {"feedback": intents}, "slot": encoded | {"intent": intents, "feedback": tags}}
         views: dict[str, Tensor] = {
-            "embedding": self.embedding.weight,
             "attention.query": self.attention.query.weight,
             "attention.value": self.attention.value.weight,
             "complete.weight": self.complete.weight[0],

@@ -24,6 +24,7 @@ from ..data import Dataset
 from ..loop import mixed_precision
 from ..models.stack_propagation import StackPropagation
 from ..options import Options
+from ..slot_values import values_of
 from ..word_vectors import CREDIT, WordVectors
 from . import reference
 from .recipes import BATCH_SIZE, PAPER_SIZES, recipe_for
@@ -43,6 +44,7 @@ class Batch(NamedTuple):
 class Learner:
     def __init__(self, dataset: Dataset, options: Options) -> None:
         self._dev, self._options = dataset.dev, options
+        self._values = values_of(dataset)
         self._sentences = _sentences_with_words(dataset)
         self._recipe = recipe = recipe_for(options.preset, len(self._sentences))
         self.schedule = replace(recipe.schedule, epochs=options.epochs or recipe.schedule.epochs)
@@ -116,7 +118,11 @@ class Learner:
             "credit": f"{self._options.credit} {CREDIT if from_bundled_vectors else ''}".strip(),
         }
         tensors = {name: tensor.numpy() for name, tensor in self.network.tensors().items()}
-        return ModelFile("tagger", description, tensors | {"vocabulary": pack_word_list(self._vocabulary.pieces)})
+        return ModelFile(
+            "tagger",
+            description,
+            tensors | self._values.tensors() | {"vocabulary": pack_word_list(self._vocabulary.pieces)},
+        )
 
     def _batch(self, sentences: Sequence[Sentence]) -> Batch:
         tags = torch.tensor([[self._tags[tag] for tag in sentence.tags()] for sentence in sentences]).T

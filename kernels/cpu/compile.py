@@ -59,10 +59,10 @@ def compile_target(name: str, architecture: str, assembly: bool = False) -> byte
     llvm.add_symbol(DOT, 1)  # Numba links what it compiles, though none of it runs in this process
     triple = architecture + "-" + llvm.get_default_triple().partition("-")[2]
     machine = llvm.Target.from_triple(triple).create_target_machine(
-        features=TARGETS[name].features[architecture], opt=3, reloc="pic", codemodel="small"
+        features=TARGETS[name].builds[architecture].features, opt=3, reloc="pic", codemodel="small"
     )
     modules = [entry_module(function, f"slu_{function.__name__}_{name}") for function in entry_points()]
-    linked = llvm.parse_assembly(TARGETS[name].dot())
+    linked = llvm.parse_assembly(TARGETS[name].builds[architecture].dot())
     for module in (linked, *modules):
         module.triple, module.data_layout = triple, str(machine.target_data)
     for module in modules:

@@ -7,11 +7,15 @@ SETTING = "SLU_CPU_TARGET"
 DOT = "slu_dot"
 
 
+class Build(NamedTuple):
+    features: str  # LLVM's
+    dot: Callable[[], str]  # LLVM IR
+
+
 class Target(NamedTuple):
-    features: dict[str, str]  # LLVM's, by architecture
+    builds: dict[str, Build]  # by architecture
     zero: int  # the byte that stands for an activation of 0
     blocks: int  # of 16 outputs, for each of four rows: as many as stay in registers
-    dot: Callable[[], str]  # LLVM IR
 
 
 def _mask(lanes: range | list[int]) -> str:
@@ -78,30 +82,47 @@ def _arm_dot_product() -> str:
     )
 
 
-def _portable() -> str:
-    """Plain 128-bit vector code. Two products of values within ±127 fit 16 bits, so pairs are added before widening."""
+def _sse2() -> str:
+    """pmaddwd multiplies 16-bit lanes, so the even bytes and the odd bytes are widened in turn."""
+    widen = """%lanes_{0}# = bitcast <16 x i8> %{0}# to <8 x i16>
+        %raised_{0}# = shl <8 x i16> %lanes_{0}#, splat (i16 8)
+        %even_{0}# = ashr <8 x i16> %raised_{0}#, splat (i16 8)
+        %odd_{0}# = ashr <8 x i16> %lanes_{0}#, splat (i16 8)"""
+    return _by_registers(
+        4,
+        f"""{widen.format("x")}
+        {widen.format("w")}
+        %even# = call <4 x i32> @llvm.x86.sse2.pmadd.wd(<8 x i16> %even_x#, <8 x i16> %even_w#)
+        %odd# = call <4 x i32> @llvm.x86.sse2.pmadd.wd(<8 x i16> %odd_x#, <8 x i16> %odd_w#)
+        %fours# = add <4 x i32> %even#, %odd#
+        %sum# = add <4 x i32> %totals#, %fours#""",
+        "declare <4 x i32> @llvm.x86.sse2.pmadd.wd(<8 x i16>, <8 x i16>)",
+    )
+
+
+def _neon() -> str:
+    """Two products of values within ±127 fit 16 bits, so pairs are added before widening."""
     return _by_registers(
         4,
         f"""%wide_x# = sext <16 x i8> %x# to <16 x i16>
         %wide_w# = sext <16 x i8> %w# to <16 x i16>
         %products# = mul <16 x i16> %wide_x#, %wide_w#
-        %low# = shufflevector <16 x i16> %products#, <16 x i16> poison, {_mask(range(0, 16, 2))}
-        %high# = shufflevector <16 x i16> %products#, <16 x i16> poison, {_mask(range(1, 16, 2))}
-        %pairs# = add <8 x i16> %low#, %high#
-        %wide# = sext <8 x i16> %pairs# to <8 x i32>
-        %even# = shufflevector <8 x i32> %wide#, <8 x i32> poison, {_mask(range(0, 8, 2))}
-        %odd# = shufflevector <8 x i32> %wide#, <8 x i32> poison, {_mask(range(1, 8, 2))}
-        %fours# = add <4 x i32> %even#, %odd#
+        %low# = shufflevector <16 x i16> %products#, <16 x i16> poison, {_mask(range(8))}
+        %high# = shufflevector <16 x i16> %products#, <16 x i16> poison, {_mask(range(8, 16))}
+        %pairs# = call <8 x i16> @llvm.aarch64.neon.addp.v8i16(<8 x i16> %low#, <8 x i16> %high#)
+        %fours# = call <4 x i32> @llvm.aarch64.neon.saddlp.v4i32.v8i16(<8 x i16> %pairs#)
         %sum# = add <4 x i32> %totals#, %fours#""",
-        "",
+        """declare <8 x i16> @llvm.aarch64.neon.addp.v8i16(<8 x i16>, <8 x i16>)
+        declare <4 x i32> @llvm.aarch64.neon.saddlp.v4i32.v8i16(<8 x i16>)""",
     )
 
 
 _AVX2 = "+avx2,+fma,+bmi"
+_AVX512 = f"{_AVX2},+avx512f,+avx512bw,+avx512dq,+avx512vl,+avx512vnni"
 # Fastest first. detect.c tests for the same features.
 TARGETS = {
-    "avx512vnni": Target({"x86_64": f"{_AVX2},+avx512f,+avx512bw,+avx512dq,+avx512vl,+avx512vnni"}, 128, 4, _vnni),
-    "avx2": Target({"x86_64": _AVX2}, 0, 1, _avx2),
-    "dotprod": Target({"aarch64": "+neon,+dotprod"}, 0, 1, _arm_dot_product),
-    "portable": Target({"x86_64": "+sse2", "aarch64": "+neon"}, 0, 1, _portable),
+    "avx512vnni": Target({"x86_64": Build(_AVX512, _vnni)}, 128, 4),
+    "avx2": Target({"x86_64": Build(_AVX2, _avx2)}, 0, 1),
+    "dotprod": Target({"aarch64": Build("+neon,+dotprod", _arm_dot_product)}, 0, 1),
+    "portable": Target({"x86_64": Build("+sse2", _sse2), "aarch64": Build("+neon", _neon)}, 0, 1),
 }

@@ -1,5 +1,8 @@
 """Readers of dialogue turns, labelled as whole sentences."""
 
-from typing import Any
+from . import calls, logs
+from .turn import Turn
 
-READERS: tuple[Any, ...] = ()
+READERS = (calls, logs)
+
+__all__ = ["READERS", "Turn"]

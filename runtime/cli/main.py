@@ -4,11 +4,11 @@ import argparse
 from collections.abc import Sequence
 
 from .. import __version__
-from . import evaluate, parse, train
+from . import evaluate, parse, serve, train
 from .reporting import run_command
 
 # Each has `add_arguments(parser)` and `run(arguments)`; its docstring is its help.
-COMMANDS = {"parse": parse, "train": train, "eval": evaluate}
+COMMANDS = {"parse": parse, "train": train, "eval": evaluate, "serve": serve}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

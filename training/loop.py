@@ -16,6 +16,8 @@ from runtime.model_file import ModelFile
 
 from .run import Run
 
+SCORED_FROM = 0.6  # of the epochs. While the learning rate is higher, none is the best.
+
 
 @dataclass(frozen=True)
 class Schedule:
@@ -62,7 +64,7 @@ def fit(learner: Learner, run: Run, seed: int) -> None:
         for epoch in progress:
             loss = _train_epoch(learner, optimiser, epoch, seed)
             network.eval()
-            score = learner.dev_score()
+            score = learner.dev_score() if epoch + 1 >= SCORED_FROM * schedule.epochs else None
             weights = {name: parameter.detach().clone() for name, parameter in trained.items()}
             if score is None or score >= state["best_score"]:
                 state |= {"best": weights, "best_score": -math.inf if score is None else score}

@@ -11,6 +11,7 @@ from torch.nn import functional
 from runtime.tagger.model import Sizes, TaggerModel
 
 from .crf import CRF
+from .dropout import Dropout
 
 
 class Logits(NamedTuple):
@@ -45,7 +46,7 @@ class FeedbackDecoder(nn.Module):
     def __init__(self, inputs: int, size: int, labels: int, dropout: float) -> None:
         super().__init__()
         self.lstm = nn.LSTM(inputs + labels, size)
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
         self.output = nn.Linear(size, labels)
 
     def forward(self, inputs: Tensor, forced: Tensor | None = None) -> Tensor:
@@ -97,7 +98,7 @@ class StackPropagation(nn.Module):
         encoded = 2 * sizes.encoder_size + sizes.attention_size
         self.embedding = embedding
         self.features = nn.Parameter(torch.zeros(features, sizes.embedding_size))
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
         self.lstm = nn.LSTM(sizes.embedding_size, sizes.encoder_size, bidirectional=True)
         self.attention = SelfAttention(sizes.embedding_size, sizes.attention_size, key_size)
         self.intent = FeedbackDecoder(encoded, sizes.decoder_size, intents, dropout)

@@ -70,8 +70,7 @@ class Learner:
             by_length[len(sentence.words())].append(sentence)
         batches = []
         for group in by_length.values():
-            count = -(-len(group) // BATCH_SIZE)
-            batches += [self._batch(group[index::count]) for index in range(count)]
+            batches += [self._batch(group[start : start + BATCH_SIZE]) for start in range(0, len(group), BATCH_SIZE)]
         rng.shuffle(batches)
         return batches
 

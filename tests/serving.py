@@ -39,11 +39,10 @@ def listening(server, service=SCRIPTED, **options):
     loop, errors = asyncio.new_event_loop(), []
     loop.set_exception_handler(lambda _, details: errors.append(details))
     running = server.listen(service, Address("", LOOPBACK, 0), **options)
-    port = loop.run_until_complete(running.__aenter__()).sockets[0].getsockname()[1]
     thread = threading.Thread(target=loop.run_forever, daemon=True)
     thread.start()
     try:
-        yield port
+        yield asyncio.run_coroutine_threadsafe(running.__aenter__(), loop).result(PATIENCE).sockets[0].getsockname()[1]
     finally:
         asyncio.run_coroutine_threadsafe(running.__aexit__(None, None, None), loop).result(PATIENCE)
         loop.call_soon_threadsafe(loop.stop)

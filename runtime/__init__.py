@@ -4,6 +4,7 @@ from .engine import SLUEngine
 from .errors import BackendError, DataError, InputError, ModelError, SLUError
 from .results import Command, Result, Slot
 from .stream import Stream
+from .values import Period, Quantity
 
 __version__ = "0.1.0"
 __all__ = [
@@ -12,6 +13,8 @@ __all__ = [
     "DataError",
     "InputError",
     "ModelError",
+    "Period",
+    "Quantity",
     "Result",
     "SLUEngine",
     "SLUError",

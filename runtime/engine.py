@@ -1,16 +1,35 @@
 """The public entry point."""
 
 import os
-from collections.abc import Iterable, Sequence
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
 from functools import partial
 from numbers import Real
+from time import time
 
 from . import family, model_file
 from .backends import open_network
 from .errors import InputError
-from .inputs import Act, NBest, check_context, check_text, intent_mask, weigh_hypotheses
-from .results import Resolver, Result
+from .inputs import (
+    Act,
+    Hypotheses,
+    NBest,
+    check_batch,
+    check_context,
+    check_now,
+    check_text,
+    intent_mask,
+    weigh_hypotheses,
+)
+from .results import Result
 from .stream import Stream
+from .values import SlotValues
+from .values.names import Names, check_names
+from .values.resolver import ResolverAt
+from .values.slot import SlotResolver
+
+_CHANGING: dict[str, SlotResolver] = {}  # stands in for the resolvers while `set_values` runs
 
 
 class SLUEngine:
@@ -41,9 +60,13 @@ class SLUEngine:
         return engine
 
     def _start(self, model: family.Model, backend: str, network: object, threshold: float) -> None:
-        self._backend, self._threshold, self._intents = backend, threshold, model.intents
-        self._every_intent = bytes([1]) * len(model.intents)
+        self._backend, self._threshold, self._intents = backend, threshold, tuple(filter(None, model.intents))
+        self._every_intent = bytes([1]) * len(self._intents)
         self._parser = model.parser(network, threshold)
+        self._language = model.values.language
+        self._known = {name: model.values.slots.get(name, SlotValues()) for name in model.slots}
+        self._resolvers = {name: SlotResolver(known, self._language or "en") for name, known in self._known.items()}
+        self._changing = threading.Lock()
 
     @property
     def backend(self) -> str:
@@ -59,28 +82,88 @@ class SLUEngine:
         """Every intent that the model knows."""
         return self._intents
 
+    @property
+    def slots(self) -> dict[str, str]:
+        """Every slot that the model knows, and its type."""
+        return {name: slot.type for name, slot in self._known.items()}
+
+    @property
+    def language(self) -> str | None:
+        """The training data's language, such as "en", if its files named one."""
+        return self._language
+
     def parse(
-        self, text: str | NBest, *, context: Sequence[Act] | None = None, intents: Iterable[str] | None = None
+        self,
+        text: str | NBest,
+        *,
+        context: Sequence[Act] | None = None,
+        intents: Iterable[str] | None = None,
+        now: datetime | None = None,
     ) -> Result:
         """Parse a sentence, or an n-best list of (text, log score) pairs.
 
         `context` holds the system's last (act, slot, value) triples; `intents` narrows the choice for this turn.
+        Dates and times are relative to `now`, by default the local time of this call.
         """
         acts = () if context is None else check_context(context)
         allowed = self._every_intent if intents is None else intent_mask(intents, self._intents)
+        moment = time() if now is None else check_now(now)
+        parse: Callable[..., Result]
+        heard: str | Hypotheses
         if isinstance(text, str):
-            return self._parser.parse(check_text(text), acts, allowed, Resolver())
-        hypotheses = weigh_hypotheses(text)
-        return self._parser.parse_nbest(hypotheses, acts, allowed, Resolver()) if hypotheses else Result("")
+            parse, heard = self._parser.parse, check_text(text)
+        elif heard := weigh_hypotheses(text):
+            parse = self._parser.parse_nbest
+        else:
+            return Result("")
+        resolvers = self._resolvers
+        result = parse(heard, acts, allowed, ResolverAt(resolvers, moment))
+        if resolvers is self._resolvers is not _CHANGING:
+            return result
+        with self._changing:  # `set_values` ran meanwhile, so the names found and those resolved might differ
+            return parse(heard, acts, allowed, ResolverAt(self._resolvers, moment))
 
-    def parse_batch(self, texts: Iterable[str]) -> list[Result]:
+    def parse_batch(
+        self, texts: Iterable[str], *, intents: Iterable[str] | None = None, now: datetime | None = None
+    ) -> list[Result]:
         """The same as `parse` of each text."""
-        if isinstance(texts, str) or not isinstance(texts, Iterable):
-            raise InputError(f"Expected a list of texts, found {type(texts).__name__}. Use parse() for one text.")
-        return self._parser.parse_batch([check_text(text) for text in texts], self._every_intent, Resolver())
+        checked = check_batch(texts)
+        allowed = self._every_intent if intents is None else intent_mask(intents, self._intents)
+        moment = time() if now is None else check_now(now)
+        resolvers = self._resolvers
+        results = self._parser.parse_batch(checked, allowed, ResolverAt(resolvers, moment))
+        if resolvers is self._resolvers is not _CHANGING:
+            return results
+        with self._changing:
+            return self._parser.parse_batch(checked, allowed, ResolverAt(self._resolvers, moment))
 
-    def stream(self, *, context: Sequence[Act] | None = None, intents: Iterable[str] | None = None) -> Stream:
+    def stream(
+        self,
+        *,
+        context: Sequence[Act] | None = None,
+        intents: Iterable[str] | None = None,
+        now: datetime | None = None,
+    ) -> Stream:
         """Follow one utterance as the recogniser writes it."""
         if isinstance(intents, Iterable) and not isinstance(intents, str):
             intents = tuple(intents)  # read again at every word
-        return Stream(partial(self.parse, context=context, intents=intents))
+        return Stream(partial(self.parse, context=context, intents=intents, now=now))
+
+    def set_values(self, slot: str, values: Names) -> None:
+        """Teach the engine to find and resolve these names: a list, or a dict from each name to its value.
+
+        They replace what the last call gave for `slot`; values from training stay. The name of an entity
+        stands for all the slots that take it.
+        """
+        slots = [name for name, known in self._known.items() if slot == name or slot in known.entities]
+        if not slots:
+            raise InputError(f"The model has no slot {slot!r}. Its slots are: {', '.join(self._known) or 'none'}.")
+        given = check_names(values)
+        with self._changing:
+            resolvers, self._resolvers = dict(self._resolvers), _CHANGING
+            try:
+                for name in slots:
+                    self._parser.set_names(name, list(given))
+                    resolvers[name] = resolvers[name].with_given(given)
+            finally:
+                self._resolvers = resolvers

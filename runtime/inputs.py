@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from datetime import datetime
+from itertools import islice
 from numbers import Real
 from typing import Any
 
@@ -10,6 +12,7 @@ from .errors import InputError
 MAX_TEXT_LENGTH = 8192
 MAX_HYPOTHESES = 100
 MAX_CONTEXT_ACTS = 100
+MAX_BATCH = 1_000_000
 
 NBest = Sequence[tuple[str, float]]  # (text, log score)
 Hypotheses = list[tuple[str, float]]  # (text, probability), likeliest first
@@ -24,6 +27,21 @@ def check_text(text: object) -> str:
             f"The text has {len(text):,} characters; the limit is {MAX_TEXT_LENGTH:,}. Parse one utterance at a time."
         )
     return text
+
+
+def check_batch(texts: object) -> list[str]:
+    if isinstance(texts, str) or not isinstance(texts, Iterable):
+        raise InputError(f"Expected a list of texts, found {type(texts).__name__}. Use parse() for one text.")
+    batch = list(islice(texts, MAX_BATCH + 1))
+    if len(batch) > MAX_BATCH:
+        raise InputError(f"The batch has more than {MAX_BATCH:,} texts, which is the limit. Parse it in parts.")
+    return list(map(check_text, batch))
+
+
+def check_now(now: object) -> datetime:
+    if not isinstance(now, datetime):
+        raise InputError(f"Expected `now` as a datetime, found {type(now).__name__}. Pass one, or None for the clock.")
+    return now
 
 
 def weigh_hypotheses(nbest: object) -> Hypotheses:

@@ -7,6 +7,8 @@ a short sentence takes to parse.
 from collections.abc import Callable, Iterable
 from typing import Any, ClassVar
 
+from .values.kinds import Quantity, plain
+
 Ranking = tuple[tuple[str, float], ...]
 
 
@@ -83,7 +85,10 @@ class Slot(_Record):
         return self._confidence
 
     def to_dict(self) -> dict[str, Any]:
-        return dict(zip(self._fields, self._values(), strict=True))
+        """`value` is in its JSON form; a temperature or an amount of money adds `unit`."""
+        value = self.value
+        unit = {"unit": value.unit} if isinstance(value, Quantity) else {}
+        return {**dict(zip(self._fields, self._values(), strict=True)), "value": plain(value), **unit}
 
 
 class Command(_Record):

@@ -26,5 +26,7 @@ class Stream:
 
     def finish(self) -> Result:
         """End the utterance. The result equals `parse` of the final text."""
+        if not self._finished:
+            self.update(self._result.text)  # the engine's values, or the time, may have changed since the last word
         self._finished = True
         return self._result

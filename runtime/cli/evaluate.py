@@ -4,13 +4,14 @@ import argparse
 import json
 from pathlib import Path
 
-from .options import add_engine_options
+from .options import add_engine_options, add_json_option
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", type=Path, metavar="M.slu")
     parser.add_argument("data", type=Path, metavar="DATA")
     add_engine_options(parser, threshold=0)
+    add_json_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:

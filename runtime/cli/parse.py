@@ -5,10 +5,10 @@ import io
 import json
 import sys
 
-from ..engine import SLUEngine
 from ..errors import InputError
 from ..results import Result
-from .options import add_engine_options
+from ..values import Period, Quantity
+from .options import add_engine_options, add_json_option, open_engine
 from .reporting import report
 
 
@@ -16,10 +16,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("text", nargs="*", metavar="TEXT")
     parser.add_argument("--model", metavar="M.slu", help="default: the bundled English assistant")
     add_engine_options(parser, threshold=None)
+    add_json_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    engine = SLUEngine(arguments.model, arguments.backend, arguments.threshold)
+    engine = open_engine(arguments)
     show = _as_json if arguments.json else _readable
     for stream, errors in ((sys.stdin, "replace"), (sys.stdout, "backslashreplace")):
         if isinstance(stream, io.TextIOWrapper):
@@ -48,5 +49,13 @@ def _readable(result: Result) -> str:
     for command in result.commands:
         lines.append(f"{command.intent} ({command.confidence:.2f})")
         for slot in command.slots:
-            lines.append(f"  {slot.name}{'' if slot.value is None else f' = {slot.value!r}'} ({slot.confidence:.2f})")
+            lines.append(f"  {slot.name}{_assignment(slot.value)} ({slot.confidence:.2f})")
     return "\n".join(lines) or "not understood"
+
+
+def _assignment(value: object) -> str:
+    if isinstance(value, Quantity) and value.unit:
+        return f" = {value} {value.unit}"
+    if isinstance(value, Period):
+        return f" = {value.start or '...'} to {value.end or '...'}"
+    return "" if value is None else f" = {value!r}" if isinstance(value, str) else f" = {value}"

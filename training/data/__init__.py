@@ -1,21 +1,22 @@
-"""Finds the splits in the files and folders that a user names, and reads each with its format's reader."""
+"""Users' data, in any format that we read, as examples and slot definitions."""
 
+import sys
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from runtime.errors import DataError
+from runtime.inputs import MAX_TEXT_LENGTH
+from runtime.text import normalise, words
 
-from . import bio, massive, turns
-from .files import children, plain_name
+from .contents import UNSPLIT, Contents, Row
+from .definitions import SlotDefinition, define_slots
+from .examples import Example
+from .sources import EXPECTED, read_sources
 
-# Each has `recognises(path)` and `read(path)`; the first that recognises a path reads it.
-READERS = (*turns.READERS, bio, massive)
-SPLITS = {"train": "train", "valid": "dev", "dev": "dev", "val": "dev", "validation": "dev", "test": "test"}
-_UNNAMED = ""
-_EXPECTED = "Expected a folder with seq.in, seq.out and label, or a .jsonl file; see docs/training.md."
+_CONFLICTS_SHOWN = 20
 
 
 @dataclass(frozen=True)
@@ -23,27 +24,33 @@ class Dataset:
     family: str
     train: list[Any]
     dev: list[Any]
+    slots: dict[str, SlotDefinition] = field(default_factory=dict)
+    language: str | None = None  # such as "en"; None if the files don't say
 
 
 def load_for_training(paths: Sequence[Path]) -> Dataset:
     """A source with splits gives its `train` and `dev`; any other is all training data."""
-    train, dev = [], []
-    for path in paths:
-        splits = _read_splits(path, {"train", "dev"})
-        train += splits[_UNNAMED] + splits["train"]
-        dev += splits["dev"]
+    contents = read_sources(paths, ("train", "dev"))
+    rows = _rows(contents, UNSPLIT, "train")
+    train, dev = [row.example for row in rows], [row.example for row in _rows(contents, "dev")]
     if not train:
-        raise DataError(f"Found no training examples in {', '.join(map(str, paths))}. {_EXPECTED}")
-    return Dataset(family_of(train + dev), train, dev)
+        raise _nothing_found("training examples", paths, contents)
+    family, slots = family_of(train + dev), {}
+    if family == "tagger":
+        slots = define_slots(contents, train)
+        _note_conflicts(rows, contents)
+    _print_notes(contents)
+    return Dataset(family, train, dev, slots, contents.language)
 
 
 def load_for_scoring(path: Path) -> tuple[str, list[Any]]:
     """The name and examples of the test split, else the dev split, else all that there is."""
-    splits = _read_splits(path, {"train", "dev", "test"})
-    for name in ("test", "dev", _UNNAMED, "train"):
-        if splits[name]:
-            return name or "all", splits[name]
-    raise DataError(f"Found no examples in {path}. {_EXPECTED}")
+    for split in ("test", "dev", "train"):
+        contents = read_sources([path], (split,))
+        if rows := _rows(contents, split, UNSPLIT if split == "train" else split):
+            _print_notes(contents)
+            return split if rows[0].split else "all", [row.example for row in rows]
+    raise _nothing_found("examples", [path], contents)
 
 
 def family_of(examples: Sequence[Any]) -> str:
@@ -53,27 +60,31 @@ def family_of(examples: Sequence[Any]) -> str:
     return families.pop()
 
 
-def _read_splits(path: Path, wanted: set[str]) -> defaultdict[str, list[Any]]:
-    if not path.exists():
-        raise DataError(f"{path} does not exist. {_EXPECTED}")
-    if plain_name(path) in bio.FILES:
-        path = path.parent
-    splits: defaultdict[str, list[Any]] = defaultdict(list)
-    for split, source, reader in _sources(path, _UNNAMED):
-        if split and split not in wanted:
-            continue
-        if not split and reader is massive and len(partitions := massive.read_partitions(source)) > 1:
-            for name, examples in partitions.items():
-                splits[SPLITS.get(name, _UNNAMED)] += examples
-        else:
-            splits[split] += reader.read(source)
-    return splits
+def _rows(contents: Contents, *splits: str) -> list[Row]:
+    rows = [row for row in contents.rows if row.split in splits]
+    for example, where, _ in rows:
+        if isinstance(example, Example) and len(example.text) > MAX_TEXT_LENGTH:
+            raise DataError(f"{where}: {len(example.text):,} characters; a sentence has at most {MAX_TEXT_LENGTH:,}.")
+    return rows
 
 
-def _sources(path: Path, split: str) -> Iterator[tuple[str, Path, Any]]:
-    """Everything readable at or below `path`, with its split and its reader."""
-    if reader := next((reader for reader in READERS if reader.recognises(path)), None):
-        yield split, path, reader
-    elif path.is_dir():
-        for name, child in children(path).items():
-            yield from _sources(child, SPLITS.get(name.partition(".")[0], split))
+def _note_conflicts(rows: list[Row], contents: Contents) -> None:
+    """Sentences that the model can't tell apart, filed under different intents."""
+    filed: defaultdict[str, dict[str | None, str]] = defaultdict(dict)
+    for example, where, _ in rows:
+        filed[normalise(" ".join(words(example.text)))].setdefault(example.intent, where)
+    conflicts = [(text, places) for text, places in filed.items() if text and len(places) > 1]
+    for text, places in conflicts[:_CONFLICTS_SHOWN]:
+        under = " and ".join(f"{intent or 'out of scope'} ({where})" for intent, where in places.items())
+        contents.note(f"The sentence {text!r} is filed under {under}. Keep one.")
+    if len(conflicts) > _CONFLICTS_SHOWN:
+        contents.note(f"{len(conflicts) - _CONFLICTS_SHOWN:,} more sentences are filed under two intents.")
+
+
+def _nothing_found(what: str, paths: Sequence[Path], contents: Contents) -> DataError:
+    return DataError(" ".join([f"Found no {what} in {', '.join(map(str, paths))}.", *contents.notes[:3], EXPECTED]))
+
+
+def _print_notes(contents: Contents) -> None:
+    for note in dict.fromkeys(contents.notes):
+        print(f"note: {note}", file=sys.stderr)

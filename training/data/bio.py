@@ -6,6 +6,7 @@ from pathlib import Path
 
 from runtime.errors import DataError
 
+from .contents import Contents
 from .examples import Example, Span
 from .files import children, read_text
 
@@ -16,13 +17,13 @@ def recognises(path: Path) -> bool:
     return path.is_dir() and not children(path).keys().isdisjoint(FILES)
 
 
-def read(folder: Path) -> list[Example]:
+def read(folder: Path) -> Contents:
     found = children(folder)
     if missing := [name for name in FILES if name not in found]:
         raise DataError(f"{folder} lacks {' and '.join(missing)}; expected the three files {', '.join(FILES)}.")
     paths = [found[name] for name in FILES]
     columns = [[line.strip() for line in read_text(path).split("\n")] for path in paths]
-    examples = []
+    contents = Contents()
     for number, lines in enumerate(zip_longest(*columns, fillvalue=""), 1):
         if not any(lines):
             continue
@@ -37,8 +38,9 @@ def read(folder: Path) -> list[Example]:
             raise DataError(
                 f"{where}: {len(tags)} tags for the {len(words)} words in {paths[0].name}. Give each word one tag."
             )
-        examples.append(Example(" ".join(words), lines[2], _spans(words, tags, where)))
-    return examples
+        example = Example(" ".join(words), contents.intent(lines[2]), _spans(words, tags, where))
+        contents.add(example, f"{paths[0]}, line {number}")
+    return contents
 
 
 def _spans(words: Sequence[str], tags: Sequence[str], where: str) -> tuple[Span, ...]:

@@ -15,7 +15,7 @@ class Span(NamedTuple):
 
 class Example(NamedTuple):
     text: str
-    intent: str
+    intent: str | None  # None: out of scope
     spans: tuple[Span, ...]
 
     @property

@@ -1,13 +1,14 @@
-"""Reading text files, plain or gzipped."""
+"""Folders and JSON Lines files, plain or gzipped."""
 
-import gzip
 import json
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from runtime.documents import read_text
 from runtime.errors import DataError
+
+__all__ = ["children", "json_lines", "plain_name", "read_text"]
 
 
 def plain_name(path: Path) -> str:
@@ -22,17 +23,6 @@ def children(folder: Path) -> dict[str, Path]:
     except OSError as error:
         raise DataError(f"Can't read the folder {folder}: {error.strerror}.") from error
     return dict(sorted({plain_name(path): path for path in entries}.items()))
-
-
-def read_text(path: Path) -> str:
-    try:
-        with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
-            text: str = file.read()
-    except UnicodeDecodeError as error:
-        raise DataError(f"{path} is not UTF-8 text ({error.reason}). Save it as UTF-8.") from error
-    except (OSError, EOFError, zlib.error) as error:
-        raise DataError(f"Can't read {path}: {error}.") from error
-    return text
 
 
 def json_lines(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from runtime.errors import DataError
 
+from .contents import SPLITS, UNSPLIT, Contents
 from .examples import Example, Span
 from .files import json_lines, plain_name
 
@@ -15,25 +16,24 @@ def recognises(path: Path) -> bool:
     return path.is_file() and plain_name(path).endswith(".jsonl")
 
 
-def read(path: Path) -> list[Example]:
-    return [example for examples in read_partitions(path).values() for example in examples]
-
-
-def read_partitions(path: Path) -> dict[str, list[Example]]:
-    """MASSIVE is published as one file a language, each row naming its split."""
-    partitions: dict[str, list[Example]] = {}
+def read(path: Path) -> Contents:
+    contents = Contents()
     for where, row in json_lines(path):
         intent, annotated = row.get("intent"), row.get("annot_utt")
         if not (isinstance(intent, str) and intent.strip() and isinstance(annotated, str)):
             raise DataError(f'{where}: found the keys {list(row)}; expected text under "intent" and "annot_utt".')
-        example = Example(*_unmark(annotated, intent.strip(), where))
+        example = _unmark(annotated, contents.intent(intent.strip()), where)
         if isinstance(spoken := row.get("utt"), str) and spoken != example.text:
             example = _respace(example, spoken, where)
-        partitions.setdefault(str(row.get("partition", "")).strip().lower(), []).append(example)
-    return partitions
+        contents.add(example, where, SPLITS.get(str(row.get("partition")).strip().lower(), UNSPLIT))
+        contents.set_language(str(row.get("locale") or ""))
+    # MASSIVE is published as one file a language, each row naming its split. A file of one split is what it is used as.
+    if len({row.split for row in contents.rows}) == 1:
+        contents.rows = [row._replace(split=UNSPLIT) for row in contents.rows]
+    return contents
 
 
-def _unmark(annotated: str, intent: str, where: str) -> tuple[str, str, tuple[Span, ...]]:
+def _unmark(annotated: str, intent: str | None, where: str) -> Example:
     text, *rest = _ANNOTATION.split(annotated)
     spans = []
     for slot, value, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
@@ -41,7 +41,7 @@ def _unmark(annotated: str, intent: str, where: str) -> tuple[str, str, tuple[Sp
         text += value + after
     if "[" in text or "]" in text:
         raise DataError(f"{where}: a bracket in {annotated!r} is not part of an annotation; expected [slot : words].")
-    return text, intent, tuple(spans)
+    return Example(text, intent, tuple(spans))
 
 
 def _respace(example: Example, spoken: str, where: str) -> Example:

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from ..backends import BACKENDS
 from ..engine import SLUEngine
-from ..errors import DataError, InputError
 
 
-def add_engine_options(parser: argparse.ArgumentParser, threshold: float | None) -> None:
+def add_engine_options(parser: argparse.ArgumentParser, threshold: str | None) -> None:
+    """`threshold` says what the threshold is by default, if not the model's."""
     parser.add_argument("--backend", choices=("auto", *BACKENDS), default="auto", help="default: the fastest here")
-    default = "the model's" if threshold is None else threshold
-    parser.add_argument("--threshold", type=float, default=threshold, help=f"0 turns rejection off; default: {default}")
+    default = threshold or "the model's"
+    parser.add_argument("--threshold", type=float, help=f"0 turns rejection off; default: {default}")
     parser.add_argument("--values", type=Path, metavar="FILE", help="YAML or JSON: the names to teach each slot")
 
 
@@ -23,11 +23,7 @@ def open_engine(arguments: argparse.Namespace) -> SLUEngine:
     """The engine that `arguments.model` and the options of `add_engine_options` describe."""
     engine = SLUEngine(arguments.model, arguments.backend, arguments.threshold)
     if arguments.values:
-        from ..values.file import read_values_file
+        from ..values.file import teach
 
-        for slot, names in read_values_file(arguments.values).items():
-            try:
-                engine.set_values(slot, names)
-            except InputError as error:
-                raise DataError(f"{arguments.values}: {error}") from None
+        teach(engine, arguments.values)
     return engine

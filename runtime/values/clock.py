@@ -14,6 +14,7 @@ _CLOCK = re.compile(
     r"(?P<hour>\d\d?)(?:(?:[:. ]| uhr | h | heures? | uur )(?P<minute>\d\d)(?::(?P<second>\d\d))?)?"
     r"(?: (?P<mark>o'clock|oclock|o clock|uhr|h|heures?|uur))?(?: (?P<half>am|pm|noon|midnight))?"
 )
+_24_HOURS = re.compile(r" (?:uhr|h|heures?)\b")
 _HUNDREDS = re.compile(r"^(\d\d?)(\d\d)\b(?: hours)?")
 
 
@@ -34,7 +35,7 @@ def read_clock(said: str, part_of_day: str | None = None) -> Clock | None:
         return None
     if half in ("noon", "midnight") and hour != 12 and found["half"]:
         return None
-    certain = bool(half) or hour > 12 or found["hour"].startswith("0") or found["mark"] in ("uhr", "h", "heures")
+    certain = bool(half) or hour > 12 or found["hour"].startswith("0") or bool(_24_HOURS.search(said))
     if hour <= 12 and (half or not certain):
         hour = hour % 12 + {"pm": 12, "noon": 12, "midnight": 24}.get(half or "", 0)
     seconds = 3600 * hour + 60 * (minute + minutes) + second

@@ -22,7 +22,7 @@ _FRACTIONS = {"half": ".5", "quarter": ".25", "quarters": ".75"}
 # What text2num does not know of spoken English, before and after it runs.
 _BEFORE = (
     (re.compile(r"^oh (?!oh\b|" + _DIGIT + ")"), ""),
-    (re.compile(r"\boh?\b(?! clock)"), "zero"),
+    (re.compile(r"\boh?\b(?!'| clock)"), "zero"),
     (re.compile(rf"\bdouble ({_DIGIT})\b"), r"\1 \1"),
     (re.compile(rf"\btriple ({_DIGIT})\b"), r"\1 \1 \1"),
     (re.compile(r"\bhalf a (?=million|billion|dozen)"), "0.5 "),
@@ -32,7 +32,8 @@ _BEFORE = (
 )
 _AND_A_FRACTION = re.compile(r"(?<![\d.,])(\d+) and (?:(?:a|1) (half|quarter)|3 (quarters))\b")
 _POINT = re.compile(r"(?<![\d.])(?:(\d+) |^|(?<=minus ))(?:point|dot) (\d+(?: \d+)*)\b")
-_SCALED = re.compile(r"(?<![\d.,:/])(\d{1,15}(?:\.\d{1,15})?) (_?)(" + "|".join(_SCALES) + r")\b")
+_SCALE_AFTER_FIGURE = re.compile(rf"(\d|half|point(?: (?:{_DIGIT})){{1,9}}) (?=hundred|thousand|million|billion)")
+_SCALED = re.compile(r"(?<![\d.,:/])(\d{1,15}(?:\.\d{1,15})?) x?(" + "|".join(_SCALES) + r")\b")
 
 
 def tokens(text: str) -> list[str]:
@@ -49,11 +50,11 @@ def figures(text: str, language: str) -> str:
     for pattern, replacement in _BEFORE:
         said = pattern.sub(replacement, said)
     # text2num would read `2 thousand` as two numbers, so a scale after a figure or a fraction is hidden from it.
-    said = re.sub(r"(\d|half) (?=hundred|thousand|million|billion)", r"\1 _", said)
+    said = _SCALE_AFTER_FIGURE.sub(r"\1 x", said)
     said = in_figures(said, language)
     said = _AND_A_FRACTION.sub(lambda found: found[1] + _FRACTIONS[found[2] or found[3]], said)
     said = _POINT.sub(lambda found: f"{found[1] or 0}.{found[2].replace(' ', '')}", said)
-    return _SCALED.sub(lambda found: f"{(Decimal(found[1]) * _SCALES[found[3]]).normalize():f}", said)
+    return _SCALED.sub(lambda found: f"{(Decimal(found[1]) * _SCALES[found[2]]).normalize():f}", said)
 
 
 def in_figures(said: str, language: str) -> str:

@@ -4,8 +4,17 @@ from pathlib import Path
 from typing import Any
 
 from ..documents import Scalar, Table, place, read_json, read_yaml, typed
-from ..errors import DataError
+from ..engine import SLUEngine
+from ..errors import DataError, InputError
 from .names import Names
+
+
+def teach(engine: SLUEngine, path: Path) -> None:
+    for slot, names in read_values_file(path).items():
+        try:
+            engine.set_values(slot, names)
+        except InputError as error:
+            raise DataError(f"{place(path, slot)}: {error}") from None
 
 
 def read_values_file(path: Path) -> dict[str, Names]:
@@ -16,7 +25,7 @@ def read_values_file(path: Path) -> dict[str, Names]:
         raise DataError(
             f"{path}: expected one mapping from each slot to a list of names, or to names and their values."
         )
-    return {str(slot): _names(path, slot, names) for slot, names in documents[0].items()}
+    return {slot: _names(path, slot, names) for slot, names in documents[0].items()}
 
 
 def _names(path: Path, slot: str, names: Any) -> dict[str, Any]:

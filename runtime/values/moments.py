@@ -22,6 +22,7 @@ _SPELLINGS = (
     (re.compile(r"\bnachmittags?\b"), "afternoon"),
     (re.compile(r"\babends?\b"), "evening"),
     (re.compile(r"\bnachts?\b"), "night"),
+    (re.compile(r"^am |\b(?:nächste|kommende|diese)[nr] (?=\w+tag\b|mittwoch)"), ""),
     (re.compile(r"\b(?:at|around|about|exactly|sharp|um|à)\b ?"), ""),
 )
 _PART_OF_DAY = re.compile(rf"\b(?:in )?(?:the )?({'|'.join(PARTS_OF_DAY)})\b")

@@ -56,8 +56,9 @@ def read_number(text: str, language: str) -> int | float | str | None:
         return int(found[1] or 0) + int(found[2]) / int(found[3])
     if said in ("half", "a half", "a quarter", "3 quarters"):
         return _SHARES[said] / 100
-    # `four oh four` and `nineteen ninety` are each one number; the written `10 20` is two.
-    if re.fullmatch(r"\d+(?: \d+)+", said) and not re.search(r"\d\d", text):
+    # `four oh four`, `nineteen ninety` and `1 2 3` are each one number; the written `10 20` is two.
+    groups = r"0*\d" if re.search(r"\d", text) else r"0*\d\d?"
+    if all(re.fullmatch(groups, group) for group in said.split(" ")):
         return _whole(said.replace(" ", ""))
     return None
 

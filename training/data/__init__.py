@@ -9,7 +9,6 @@ from typing import Any
 
 from runtime.errors import DataError
 from runtime.inputs import MAX_TEXT_LENGTH
-from runtime.text import normalise, words
 
 from .contents import UNSPLIT, Contents, Row
 from .definitions import SlotDefinition, define_slots
@@ -28,7 +27,7 @@ class Dataset:
     language: str | None = None  # such as "en"; None if the files don't say
 
 
-def load_for_training(paths: Sequence[Path]) -> Dataset:
+def load_for_training(paths: Sequence[Path], quiet: bool = False) -> Dataset:
     """A source with splits gives its `train` and `dev`; any other is all training data."""
     contents = read_sources(paths, ("train", "dev"))
     rows = _rows(contents, UNSPLIT, "train")
@@ -39,7 +38,8 @@ def load_for_training(paths: Sequence[Path]) -> Dataset:
     if family == "tagger":
         slots = define_slots(contents, train)
         _note_conflicts(rows, contents)
-    _print_notes(contents)
+    if not quiet:
+        _print_notes(contents)
     return Dataset(family, train, dev, slots, contents.language)
 
 
@@ -72,7 +72,7 @@ def _note_conflicts(rows: list[Row], contents: Contents) -> None:
     """Sentences that the model can't tell apart, filed under different intents."""
     filed: defaultdict[str, dict[str | None, str]] = defaultdict(dict)
     for example, where, _ in rows:
-        filed[normalise(" ".join(words(example.text)))].setdefault(example.intent, where)
+        filed[example.wording].setdefault(example.intent, where)
     conflicts = [(text, places) for text, places in filed.items() if text and len(places) > 1]
     for text, places in conflicts[:_CONFLICTS_SHOWN]:
         under = " and ".join(f"{intent or 'out of scope'} ({where})" for intent, where in places.items())

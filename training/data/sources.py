@@ -39,7 +39,11 @@ def read_sources(paths: Sequence[Path], wanted: Collection[str]) -> Contents:
 def _read(
     path: Path, split: str, above: tuple[Path, ...], wanted: set[str], contents: Contents, skipped: list[Path]
 ) -> None:
-    if split not in wanted or path.resolve() in above:  # a link to a folder above would never end
+    if split not in wanted:
+        if wanted >= {"train", "dev"}:
+            contents.note(f"{path} is kept for testing: `slu eval` scores on it.")
+        return
+    if path.resolve() in above:  # a link to a folder above would never end
         return
     if reader := next((reader for reader in READERS if reader.recognises(path)), None):
         found = reader.read(path)

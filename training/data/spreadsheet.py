@@ -89,7 +89,7 @@ def _rows(text: str, separator: str, skipped: int, path: Path) -> Iterator[tuple
 def _as_wide_as(header: Cells, cells: Cells, where: str, separator: str) -> Cells:
     if any(cells[len(header) :]):
         raise DataError(
-            f"{where}: {len(cells)} cells under {len(header)} headings. Put quotes around a cell that holds {separator!r}."
+            f"{where}: {len(cells)} cells under {len(header)} headings. Quote a cell that holds {separator!r}."
         )
     return (cells + [""] * len(header))[: len(header)]
 

@@ -1,0 +1,159 @@
+# Model-written sentences for a small home assistant: the train split.
+version: "3.1"
+nlu:
+- intent: light_on
+  examples: |
+    - turn on the [kitchen](room) lights
+    - switch the [desk lamp](device) on
+    - lights on in the [bedroom](room)
+    - put the light on in the [hall](room)
+    - can you turn on the [floor lamp](device)
+    - i need some light in the [garage](room)
+    - turn the lights on
+    - please switch on the [bathroom](room) light
+    - light up the [living room](room)
+    - turn the [porch light](device) on please
+    - it's too dark in the [study](room)
+    - [reading lamp](device) on
+    - switch on the [ceiling light](device) in the [dining room](room)
+    - could you put the lights on
+    - turn on the lights in the [guest room](room)
+    - give me light in the [basement](room)
+    - switch on the [night light](device)
+    - i want the [office](room) lights on
+    - turn on the [lamp](device) in the [nursery](room)
+    - lights on please
+    - turn on the lights in the [lounge](room)
+- intent: light_off
+  examples: |
+    - turn off the [bedroom](room) lights
+    - switch the [floor lamp](device) off
+    - lights off in the [kitchen](room)
+    - put the light out in the [study](room)
+    - can you turn off the [desk lamp](device)
+    - kill the lights in the [garage](room)
+    - turn the lights off
+    - please switch off the [hall](room) light
+    - make the [nursery](room) dark
+    - turn the [night light](device) off please
+    - no more light in the [living room](room)
+    - [porch light](device) off
+    - switch off the [ceiling light](device) in the [office](room)
+    - could you shut off the lights
+    - turn off the lights in the [dining room](room)
+    - lights out
+    - switch off the [reading lamp](device)
+    - i want the [basement](room) lights off
+    - turn off the [lamp](device) in the [guest room](room)
+    - lights off please
+    - switch off the [telly lamp]{"entity": "device", "value": "tv lamp"}
+- intent: set_brightness
+  examples: |
+    - dim the [hall lamp](device) to [forty percent](level)
+    - set the [kitchen](room) lights to [eighty percent](level)
+    - dim the lights to [20%](level)
+    - [bedroom](room) brightness [ten percent](level)
+    - make the [desk lamp](device) [half](level) as bright
+    - brighten the [study](room) to [one hundred percent](level)
+    - set the brightness to [sixty five percent](level)
+    - dim the [living room](room) lights to [30 percent](level)
+    - put the [floor lamp](device) at [fifty percent](level)
+    - change the brightness in the [office](room) to [75%](level)
+    - lower the lights to [fifteen percent](level)
+    - turn the [ceiling light](device) up to [full](level)
+    - can you dim the [reading lamp](device) to [twenty five percent](level)
+    - brightness [ninety percent](level) please
+    - set the [porch light](device) to [5 percent](level)
+    - bring the [dining room](room) lights down to [thirty percent](level)
+    - dim the [nursery](room) to [minimum](level)
+    - raise the brightness to [seventy percent](level)
+    - set the [lamp](device) in the [hall](room) to [45%](level)
+    - dim the lights in the [bathroom](room) to [half](level)
+- intent: set_temperature
+  examples: |
+    - set the heating to [twenty one degrees](temperature)
+    - make it [19 degrees](temperature) in the [bedroom](room)
+    - turn the thermostat up to [twenty three](temperature)
+    - i'd like the [living room](room) at [twenty degrees](temperature)
+    - heat the [bathroom](room) to [24 degrees](temperature)
+    - cool the [office](room) down to [eighteen degrees](temperature)
+    - set the temperature to [68](temperature)
+    - thermostat [seventy degrees](temperature)
+    - change the [kitchen](room) temperature to [nineteen](temperature)
+    - warm the [nursery](room) up to [twenty two degrees](temperature)
+    - put the heating on [20.5 degrees](temperature)
+    - lower the thermostat to [sixteen degrees](temperature)
+    - can you set the [study](room) to [21 degrees](temperature)
+    - keep the house at [seventeen degrees](temperature)
+    - set the air conditioning to [seventy two](temperature)
+    - raise the temperature in the [guest room](room) to [22](temperature)
+    - i want it to be [twenty five degrees](temperature)
+    - turn the heat down to [fifteen](temperature)
+    - set the thermostat in the [hall](room) to [18 degrees](temperature)
+    - make the [basement](room) [fourteen degrees](temperature)
+- intent: start_timer
+  examples: |
+    - set a timer for [ten minutes](duration)
+    - start a [five minute](duration) timer
+    - count down [thirty seconds](duration)
+    - timer for [an hour](duration)
+    - set a [pasta](name) timer for [nine minutes](duration)
+    - let me know in [twenty minutes](duration)
+    - start a timer called [laundry](name) for [45 minutes](duration)
+    - i need a [two hour](duration) timer
+    - can you time [three minutes](duration) for the [eggs](name)
+    - give me a timer for [half an hour](duration)
+    - [15 minute](duration) timer please
+    - set the [oven](name) timer to [twenty five minutes](duration)
+    - ring in [90 seconds](duration)
+    - start a countdown of [twelve minutes](duration)
+    - make a [tea](name) timer for [four minutes](duration)
+    - set a timer for [one hour and ten minutes](duration)
+    - start a timer
+    - new timer [7 minutes](duration)
+    - put [forty minutes](duration) on the timer
+    - start a [bread](name) timer for [2 hours](duration)
+- intent: play_music
+  examples: |
+    - play some [jazz](genre)
+    - put on [nina simone](artist)
+    - play [classical](genre) music in the [living room](room)
+    - i want to hear [the beatles](artist)
+    - play something by [miles davis](artist)
+    - start some music
+    - can you play [hip hop](genre) in the [kitchen](room)
+    - let's listen to [dolly parton](artist)
+    - play music in the [bedroom](room)
+    - shuffle songs by [queen](artist)
+    - i feel like some [blues](genre)
+    - play [bob marley](artist) in the [garage](room)
+    - put some [folk](genre) music on
+    - play the latest album by [adele](artist)
+    - music please
+    - give me some [heavy metal](genre)
+    - play a song by [stevie wonder](artist)
+    - turn on some [country](genre) music
+    - play [bach](artist) in the [study](room)
+    - i'd like to listen to [reggae](genre)
+- intent: get_weather
+  examples: |
+    - what's the weather like
+    - will it rain [tomorrow](day)
+    - how warm is it in [lisbon](city)
+    - weather for [saturday](day)
+    - do i need an umbrella [today](day)
+    - what is the forecast for [new york](city) on [monday](day)
+    - is it going to snow [this weekend](day)
+    - tell me the weather in [nairobi](city)
+    - how cold will it be [tonight](day)
+    - is it windy outside
+    - what's the temperature outside
+    - will it be sunny in [osaka](city) [tomorrow](day)
+    - give me the forecast for [next week](day)
+    - is it raining in [glasgow](city)
+    - how's the weather in [san diego](city) [today](day)
+    - should i take a coat [this evening](day)
+    - any storms coming on [friday](day)
+    - [berlin](city) weather
+    - what will it be like outside on [sunday](day)
+    - check the forecast

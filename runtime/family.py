@@ -12,7 +12,7 @@ from .values import Values
 from .weights import Weights
 
 # A family is the package `runtime.<name>`, with a function `read(ModelFile) -> Model`.
-FAMILIES = ("tagger",)
+FAMILIES = ("tagger", "pointer")
 
 
 class Parser(Protocol):

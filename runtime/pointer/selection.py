@@ -1,0 +1,122 @@
+"""Which triples a turn holds: the act CNN's known ones, and the values that the decoder wrote."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from .encoding import Words, spell
+from .labels import Labels
+from .phrases import Phrases, only_inside, places
+
+
+class Cuts(NamedTuple):
+    act: float  # the probability that a known triple needs
+    copy: float  # the confidence that a decoded value needs
+    whole: bool  # a decoded value must be a stretch of the sentence, and no value may be a part of another
+
+
+class Decoded(NamedTuple):
+    words: Words
+    probability: float
+    slots: Sequence[float]
+
+
+class Choice(NamedTuple):
+    act: str
+    slot: str | None
+    value: str | None  # as training spelled it; None also for a value that training never saw
+    words: Words
+    confidence: float
+
+
+class Selector:
+    def __init__(self, labels: Labels, cuts: Cuts) -> None:
+        self._labels, self._cuts = labels, cuts
+        self._least_logit = math.log(cuts.act / (1 - cuts.act))
+        self._words = [spell(value or "") for _, _, value in labels.triples]
+        self._phrases = Phrases(self._words)
+        self._spelling = {(slot, spell(value)): value for slot, listed in labels.values.items() for value in listed}
+        self._slot_of_pair = [labels.slots.index(slot) for _, slot in labels.pairs]
+        self._known = {(act, slot, words) for (act, slot, _), words in zip(labels.triples, self._words, strict=True)}
+        gains = {pair: index for index, pair in enumerate(labels.pairs, labels.outputs - len(labels.pairs))}
+        self._boosts: dict[Words, list[tuple[int, int]]] = {}
+        for index, ((act, slot, _), words) in enumerate(zip(labels.triples, self._words, strict=True)):
+            if slot is not None and words:
+                self._boosts.setdefault(words, []).append((index, gains[act, slot]))
+
+    def boosts(self, spelled: Words) -> list[tuple[int, int]]:
+        """The triples whose values a hypothesis holds, each with the place of its gain in the scores."""
+        heard = dict.fromkeys(phrase for _, phrase in self._phrases.within(spelled))
+        return [boost for phrase in heard for boost in self._boosts[phrase]]
+
+    def logits(self, scores: Sequence[float], weights: Mapping[Words, float]) -> list[float]:
+        """Of the triples, then of the pairs."""
+        logits = list(scores[: len(self._words) + len(self._slot_of_pair)])
+        if self._boosts:
+            for spelled, weight in weights.items():
+                for triple, gain in self.boosts(spelled):
+                    logits[triple] += weight * scores[gain]
+        return logits
+
+    def choose(self, logits: Sequence[float], decoded: Iterable[Decoded], sentence: Words) -> list[Choice]:
+        """`sentence` is the hypothesis that the decoder read."""
+        triples, least = self._labels.triples, self._least_logit
+        chosen = [
+            Choice(*triples[index], self._words[index], sigmoid(logit))
+            for index, logit in enumerate(logits[: len(triples)])
+            if logit >= least
+        ]
+        for value in decoded:
+            if choice := self._place(value, logits[len(triples) :]):
+                self._add(choice, chosen, sentence)
+        if self._cuts.whole and len(chosen) > 1:
+            return [choice for choice in chosen if not any(_yields(choice, other, sentence) for other in chosen)]
+        return chosen
+
+    def act_confidences(self, logits: Sequence[float]) -> dict[str, float]:
+        """Each act's likeliest label."""
+        acts = (label[0] for label in (*self._labels.triples, *self._labels.pairs))
+        return {act: sigmoid(logit) for logit, act in sorted(zip(logits, acts, strict=True))}
+
+    def _place(self, value: Decoded, pair_logits: Sequence[float]) -> Choice | None:
+        """Give a value the act and slot that the two CNNs together find likeliest."""
+        fits = [value.slots[slot] * sigmoid(logit) for slot, logit in zip(self._slot_of_pair, pair_logits, strict=True)]
+        if not fits or (confidence := value.probability * max(fits)) < self._cuts.copy:
+            return None
+        act, slot = self._labels.pairs[fits.index(max(fits))]
+        if (act, slot, value.words) in self._known:
+            return None  # the act CNN has judged it, with all the hypotheses before it
+        return Choice(act, slot, self._spelling.get((slot, value.words)), value.words, confidence)
+
+    def _add(self, choice: Choice, chosen: list[Choice], sentence: Words) -> None:
+        if any((other.slot, other.words) == (choice.slot, choice.words) for other in chosen):
+            return
+        if self._cuts.whole:
+            if choice.value is None and not places(choice.words, sentence):
+                return
+            if any(only_inside(choice.words, phrase, sentence) for _, phrase in self._phrases.within(sentence)):
+                return
+            # A known value that was not heard is the act CNN's guess at these same words.
+            guesses = [other for other in chosen if other.slot == choice.slot and _unheard(other, sentence)]
+            if any(guess.confidence > choice.confidence for guess in guesses):
+                return
+            chosen[:] = [other for other in chosen if other not in guesses]
+        chosen.append(choice)
+
+
+def sigmoid(logit: float) -> float:
+    return 0.5 + 0.5 * math.tanh(logit / 2)
+
+
+def _unheard(choice: Choice, sentence: Words) -> bool:
+    return bool(choice.words) and not places(choice.words, sentence)
+
+
+def _yields(choice: Choice, other: Choice, sentence: Words) -> bool:
+    """Of a value and a longer one that holds it, the longer stays if it was heard, and else the more confident."""
+    part, whole = (choice, other) if len(choice.words) < len(other.words) else (other, choice)
+    if len(part.words) == len(whole.words) or not places(part.words, whole.words):
+        return False
+    if places(whole.words, sentence):
+        return choice is part and only_inside(part.words, whole.words, sentence)
+    return part.slot == whole.slot and choice is min(part, whole, key=lambda rival: rival.confidence)

@@ -5,6 +5,8 @@ from collections import Counter, defaultdict
 from typing import Any
 
 from runtime.values import SlotValues, Values
+from runtime.values.figures import LANGUAGES
+from runtime.values.slot import PARSED_TYPES
 from runtime.values.spelling import bare_words
 
 from .data import Dataset
@@ -28,6 +30,12 @@ def values_of(dataset: Dataset) -> Values:
         slots[slot] = SlotValues(value_type, sorted(values), synonyms, definition.entities)
     for (value_type, how), names in sorted(chosen.items()):
         print(f"type {value_type} ({how}): {', '.join(names)}", file=sys.stderr)
+    if dataset.language not in (None, *LANGUAGES) and any(slot.type in PARSED_TYPES for slot in slots.values()):
+        print(
+            f"note: In the language {dataset.language!r}, numbers are read only as figures. "
+            f"Number words are read in {', '.join(LANGUAGES)}.",
+            file=sys.stderr,
+        )
     return Values(slots, dataset.language)
 
 

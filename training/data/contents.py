@@ -17,6 +17,12 @@ SPLITS = {
 OUT_OF_SCOPE = ("oos", "out_of_scope", "nlu_fallback")
 
 
+def split_named(name: str, where: str) -> str:
+    if name.strip() and name.strip().lower() not in SPLITS:
+        raise DataError(f"{where}: found the split {name!r}; expected train, dev or test.")
+    return SPLITS.get(name.strip().lower(), UNSPLIT)
+
+
 class Row(NamedTuple):
     example: Any
     where: str  # `file, line N`, for messages

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from runtime.errors import DataError
 
-from .contents import SPLITS, UNSPLIT, Contents
+from .contents import UNSPLIT, Contents, split_named
 from .examples import Example, Span
 from .files import json_lines, plain_name
 
@@ -25,7 +25,7 @@ def read(path: Path) -> Contents:
         example = _unmark(annotated, contents.intent(intent.strip()), where)
         if isinstance(spoken := row.get("utt"), str) and spoken != example.text:
             example = _respace(example, spoken, where)
-        contents.add(example, where, SPLITS.get(str(row.get("partition")).strip().lower(), UNSPLIT))
+        contents.add(example, where, split_named(str(row.get("partition") or ""), where))
         contents.set_language(str(row.get("locale") or ""))
     # MASSIVE is published as one file a language, each row naming its split. A file of one split is what it is used as.
     if len({row.split for row in contents.rows}) == 1:

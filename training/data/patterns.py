@@ -30,7 +30,7 @@ class _Bounded(random.Random):
 
 def samples(pattern: str, where: str) -> list[str]:
     """Empty if the pattern can't be sampled."""
-    import rstr
+    from rstr.xeger import Xeger
 
     try:
         re.compile(pattern)
@@ -39,7 +39,7 @@ def samples(pattern: str, where: str) -> list[str]:
     drawn = []
     for seed in range(SAMPLES):
         try:
-            drawn.append(" ".join(rstr.Rstr(_Bounded(seed)).xeger(pattern).split()))
+            drawn.append(" ".join(Xeger(_Bounded(seed)).xeger(pattern).split()))
         except (OverflowError, LookupError, RecursionError):
             continue
     return [sample for sample in dict.fromkeys(drawn) if sample]

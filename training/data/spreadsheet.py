@@ -11,7 +11,7 @@ from pathlib import Path
 from runtime.errors import DataError
 from runtime.text import normalise, word_spans, words
 
-from .contents import SPLITS, UNSPLIT, Contents
+from .contents import Contents, split_named
 from .examples import Example, Span
 from .files import plain_name, read_text
 from .markup import add_sentence
@@ -42,12 +42,10 @@ def read(path: Path) -> Contents:
         text, label = cells[columns["text"]], cells[columns["intent"]]
         if not text or not label:
             raise DataError(f"{where}: the row has no {'intent' if text else 'sentence'}. Fill it in, or delete it.")
-        split = cells[columns["split"]].lower() if "split" in columns else UNSPLIT
-        if split and split not in SPLITS:
-            raise DataError(f"{where}: found the split {split!r}; expected train, dev or test.")
-        add_sentence(contents, text, contents.intent(spelling[label]), where, SPLITS.get(split, UNSPLIT))
+        split = split_named(cells[columns["split"]] if "split" in columns else "", where)
+        add_sentence(contents, text, contents.intent(spelling[label]), where, split)
         row = contents.rows.pop()
-        filled = [(header[column], cells[column]) for column in slots if cells[column]]
+        filled = [(slot, cells[column]) for column, slot in slots.items() if cells[column]]
         contents.add(_with_slots(row.example, filled, where), where, row.split)
     return contents
 
@@ -115,15 +113,16 @@ def _usual_spellings(labels: list[str], path: Path, contents: Contents) -> dict[
 
 def _slot_columns(
     header: Cells, columns: dict[str, int], rows: list[Cells], path: Path, contents: Contents
-) -> list[int]:
+) -> dict[int, str]:
     """A further column is a slot if most of its cells are a part of their row's sentence."""
-    slots = []
+    slots = {}
     for column, heading in enumerate(header):
         pairs = [(cells[columns["text"]], cells[column]) for cells in rows if cells[column]]
         if column in columns.values() or not pairs:
             continue
         if heading and 2 * sum(any(_occurrences(text, cell)) and text != cell for text, cell in pairs) > len(pairs):
-            slots.append(column)
+            slots[column] = heading.lower() if heading.isupper() or heading[1:].islower() else heading
+            contents.note(f"{path}: the column {heading!r} marks the slot {slots[column]!r}.")
         else:
             contents.note(f"{path}: left out the column {heading or column + 1!r}: its cells are not in the sentences.")
     return slots

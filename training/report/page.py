@@ -20,24 +20,28 @@ def page(title: str, method: str, scores: Mapping[str, float], cases: Sequence[C
     """`method` says how the examples were scored; `threshold` is the model's own."""
     labels = Counter((case.expected.label or NOT_UNDERSTOOD, case.found.label or NOT_UNDERSTOOD) for case in cases)
     headline = (tag("div", tag("b", f"{score:.1f}"), name) for name, score in scores.items())
+    sections = {
+        "Intents": [_scores("Intent", by_intent(cases, NOT_UNDERSTOOD))],
+        "Slots": [_scores("Slot", by_slot(cases))],
+        "Confusion matrix": [confusion_matrix(labels)],
+        "Threshold curve": _thresholds(cases, threshold),
+        "Sentences that failed": _failures(cases),
+    }
     body = tag(
         "body",
         tag("h1", title),
         tag("p", method),
         tag("div", *headline, class_="headline"),
-        _section("Intents", _scores("Intent", by_intent(cases, NOT_UNDERSTOOD))),
-        _section("Slots", _scores("Slot", by_slot(cases))),
-        _section("Confusion matrix", confusion_matrix(labels)),
-        _section("Threshold curve", *_thresholds(cases, threshold)),
-        _section("Sentences that failed", *_failures(cases)),
+        tag("nav", *(tag("a", heading, href=f"#{_anchor(heading)}") for heading in sections)),
+        tag("main", *(tag("section", tag("h2", name), *parts, id=_anchor(name)) for name, parts in sections.items())),
     )
     style = Html(Path(__file__).with_name("page.css").read_text("utf-8"))
     head = tag("head", _HEAD, tag("title", title), tag("style", style))
     return f"<!doctype html>\n{tag('html', head, body, lang='en')}\n".encode(errors="replace")
 
 
-def _section(heading: str, *content: Html) -> Html:
-    return tag("section", tag("h2", heading), *content, id=heading.lower().replace(" ", "-"))
+def _anchor(heading: str) -> str:
+    return heading.lower().replace(" ", "-")
 
 
 def _scores(kind: str, tallies: Sequence[Tally]) -> Html:

@@ -61,8 +61,8 @@ class ModelFile:
         except (KeyError, UnicodeDecodeError):
             raise ModelError(f"its word list {key!r} is missing or is not UTF-8") from None
 
-    def number(self, key: str, lowest: float, highest: float) -> float:
-        value = self.description.get(key)
+    def number(self, key: str, lowest: float, highest: float, default: float | None = None) -> float:
+        value = self.description.get(key, default)
         if not isinstance(value, int | float) or not lowest <= value <= highest:
             raise ModelError(f"its {key!r} is {value!r}; expected a number from {lowest} to {highest}")
         return value

@@ -3,18 +3,17 @@
 import re
 import unicodedata
 from array import array
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .memo import LONGEST_WORD, remembering
 from .text import normalise
 
 UNKNOWN = 0
 UNKNOWN_PIECE = "[UNK]"
 CONTINUATION = "##"
-LONGEST_WORD = 64
-REMEMBERED_WORDS = 50_000
 
 _INNER_MARK = re.compile(r"(['.,:])")
 _ACCENT = re.compile("[\u0300-\u036f]")
@@ -26,7 +25,7 @@ class Vocabulary:
     def __init__(self, pieces: Sequence[str]) -> None:
         self.pieces = pieces
         self._ids = dict(zip(pieces, range(len(pieces)), strict=True))
-        self._encoded = _EncodedWords(self.piece_ids).__getitem__
+        self._encoded = remembering(self.encode_word)
 
     def __len__(self) -> int:
         return len(self.pieces)
@@ -47,6 +46,10 @@ class Vocabulary:
         A parser may put the inverted ids of a word's features before its pieces.
         """
         return b"".join(map(self._encoded, words))
+
+    def encode_word(self, word: str) -> bytes:
+        *leading, last = self.piece_ids(word)
+        return array("i", [*(~piece for piece in leading), last]).tobytes()
 
     def _spell(self, rest: str) -> list[int]:
         """Longest pieces first; nothing if some part has no piece."""
@@ -76,19 +79,3 @@ def piece_table(sentence: bytes, words: int) -> NDArray[np.int32]:
 
 def _without_accents(word: str) -> str:
     return _ACCENT.sub("", unicodedata.normalize("NFD", word))
-
-
-class _EncodedWords(dict[str, bytes]):
-    """Remembers words within a fixed bound. A hit is one dictionary look-up."""
-
-    def __init__(self, piece_ids: Callable[[str], list[int]]) -> None:
-        self._piece_ids = piece_ids
-
-    def __missing__(self, word: str) -> bytes:
-        *leading, last = self._piece_ids(word)
-        encoded = array("i", [*(~piece for piece in leading), last]).tobytes()
-        if len(self) >= REMEMBERED_WORDS:
-            self.clear()
-        if len(word) <= LONGEST_WORD:
-            self[word] = encoded
-        return encoded

@@ -48,7 +48,7 @@ def train_on(dataset: Dataset, options: Options, folder: Path) -> Run:
 
 def _key(dataset: Dataset, options: Options) -> str:
     """Changes with the data and the settings, so that a run never resumes from another's checkpoint."""
-    described = json.dumps([runtime.__version__, astuple(options), dataset.train, dataset.dev], default=str)
+    described = json.dumps([runtime.__version__, astuple(options), astuple(dataset)], default=str)
     return hashlib.sha256(described.encode()).hexdigest()[:8]
 
 

@@ -15,8 +15,9 @@ from torch.nn.functional import normalize
 
 from runtime import model_file
 from runtime.errors import ModelError
+from runtime.memo import LONGEST_WORD
 from runtime.text import normalise
-from runtime.vocabulary import LONGEST_WORD, UNKNOWN, UNKNOWN_PIECE, Vocabulary
+from runtime.vocabulary import UNKNOWN, UNKNOWN_PIECE, Vocabulary
 from runtime.weights import Floats, Weights
 
 SENTENCE_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -40,6 +41,16 @@ class WordVectors:
         except ModelError as error:
             raise ModelError(f"{path} holds no word vectors: {error}. Give a model of preset `small`.") from None
         return cls(Vocabulary(pieces), weights.floats("embedding")[: len(pieces)])
+
+    def whole_words(self) -> list[str]:
+        """Of three letters or more, commonest first."""
+        return [piece for piece in self.vocabulary.pieces if len(piece) > 2 and piece.isalpha()] or [UNKNOWN_PIECE]
+
+    def directions(self, words: Iterable[str]) -> Floats:
+        """Each word's vector, at length 1."""
+        means = np.stack([self.vectors[self.vocabulary.piece_ids(word)].mean(0) for word in words])
+        directions: Floats = means / np.linalg.norm(means, axis=1, keepdims=True)
+        return directions
 
     def covering(self, words: Iterable[str], seed: int) -> "WordVectors":
         """With a random vector for each word that the pieces can't spell, so that such words stay distinct."""

@@ -6,7 +6,11 @@ from collections.abc import Callable
 
 from ..errors import SLUError
 
-_EXTRA_OF_MODULE = {"torch": "train", "tqdm": "train", "onnx": "onnx", "onnxruntime": "onnx"}
+_EXTRA_OF_MODULE = {
+    **dict.fromkeys(("torch", "tqdm", "hassil", "rstr"), "train"),
+    **dict.fromkeys(("onnx", "onnxruntime"), "onnx"),
+    **dict.fromkeys(("aiohttp", "wyoming"), "serve"),
+}
 
 
 def run_command(command: Callable[[], int | None]) -> int:

@@ -11,10 +11,14 @@ from ..model_file import ModelFile
 from ..values import Values
 from ..vocabulary import Vocabulary
 from ..weights import LARGEST_WEIGHT, Floats, Shapes, Weights
+from .calibration import Calibration
+from .doubts import Doubts
+from .names import Names
 from .network import TaggerNetwork
 from .parser import TaggerParser
 
 OUTSIDE = "O"
+NO_INTENT = ""  # the last intent, if the model has it: other subjects, and words that join commands
 BARRED = -LARGEST_WEIGHT  # the score of a move that must not be made
 MAX_LABELS = 4096
 
@@ -47,6 +51,12 @@ class TaggerModel:
         self.features = file.names("features") if file.description.get("features") else ()
         self.values = Values.read(file)
         self.slots = tuple(tag[2:] for tag in self.tags if tag.startswith("B-"))
+        self.names = Names.from_stored(file.description.get("names", ()), self.slots)
+        self.doubts = Doubts.from_stored(file.description.get("doubts", {}))
+        if NO_INTENT in self.intents[:-1] or self.intents == (NO_INTENT,):
+            raise ModelError("an intent has no name")
+        self.rejects = self.intents[-1] == NO_INTENT
+        self.calibration = Calibration(*(file.number(f"odds_{part}", 0.01, 10, 1) for part in Calibration._fields))
         self.threshold = file.number("threshold", 0, 1)
         # 1: the words' votes choose the intent and confidence breaks ties. 0: confidence alone.
         self.vote_weight = file.number("vote_weight", 0, 1)
@@ -56,7 +66,7 @@ class TaggerModel:
         )
 
     def parser(self, network: TaggerNetwork, threshold: float) -> TaggerParser:
-        return TaggerParser(network, self.vocabulary, self.intents, self.tags, threshold)
+        return TaggerParser(self, network, threshold)
 
     @cached_property
     def moves(self) -> Moves:

@@ -2,100 +2,160 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import pairwise
+from threading import Lock
+from typing import TYPE_CHECKING
 
 from ..inputs import Act, Hypotheses
 from ..results import Command, Resolver, Result, Slot
 from ..text import edges, span_end, split
-from ..vocabulary import Vocabulary
+from .clauses import Clause, clauses
+from .features import WordEncoder
+from .names import key_of, phrases_of
 from .network import TaggerNetwork, Tagging
+
+if TYPE_CHECKING:
+    from .model import TaggerModel
+
+# How sure each clause must be for a sentence to be cut, with words that join them and without.
+SURE_WHEN_JOINED, SURE_WHEN_RUN_ON = 0.5, 0.85
+
+# A text; its parts, from `text.split`; its words' keys.
+Heard = tuple[str, list[str], list[str]]
 
 
 class TaggerParser:
     """The tagger reads the words alone, so it takes no notice of `context`."""
 
-    def __init__(
-        self,
-        network: TaggerNetwork,
-        vocabulary: Vocabulary,
-        intents: Sequence[str],
-        tags: Sequence[str],
-        threshold: float,
-    ) -> None:
-        self._network = network
-        self._encode = vocabulary.encode
-        self._intents = intents
-        self._opens = [tag[2:] if tag.startswith("B-") else None for tag in tags]
-        self._threshold = threshold
+    def __init__(self, model: "TaggerModel", network: TaggerNetwork, threshold: float) -> None:
+        self._model, self._network, self._threshold = model, network, threshold
+        self._encode = WordEncoder(model.vocabulary, model.features).encode
+        self._intents, self._calibrate = model.intents, model.calibration
+        self._opens = [tag[2:] if tag.startswith("B-") else None for tag in model.tags]
+        self._never_none = bytes(model.rejects)  # pads `allowed` for the rejection class
+        self._doubt_free = (model.doubts.triggers() if threshold else frozenset()).isdisjoint
+        self._names = model.names
+        self._taught: dict[str, list[str]] = {}
+        self._teaching = Lock()
+
+    def set_names(self, slot: str, names: Sequence[str]) -> None:
+        phrases = phrases_of(names)
+        with self._teaching:
+            self._taught[slot] = phrases
+            self._names = self._model.names.with_phrases(self._taught)
 
     def parse(self, text: str, context: Sequence[Act], allowed: bytes, resolver: Resolver) -> Result:
         parts = split(text)
-        if len(parts) == 1:
+        words = parts[1::2]
+        if not words:
             return Result(text)
-        return self._result(
-            text, parts, self._network.tag(self._encode(parts[1::2]), len(parts) // 2, allowed), allowed, resolver
-        )
+        keys = list(map(key_of, words))
+        allowed += self._never_none
+        tagging = self._network.tag(self._encode(words, keys, self._names), len(words), allowed)
+        return self._result((text, parts, keys), tagging, allowed, resolver)
 
     def parse_batch(self, texts: Sequence[str], allowed: bytes, resolver: Resolver) -> list[Result]:
+        allowed += self._never_none
         return [
-            self._result(text, parts, tagging, allowed, resolver) if tagging else Result(text)
-            for text, (parts, tagging) in zip(texts, self._tag_all(texts, allowed), strict=True)
+            self._result(heard, tagging, allowed, resolver) if tagging else Result(heard[0])
+            for heard, tagging in self._tag_all(texts, allowed)
         ]
 
     def parse_nbest(self, hypotheses: Hypotheses, context: Sequence[Act], allowed: bytes, resolver: Resolver) -> Result:
         """Mix the hypotheses' intents by their probabilities; take the slots from the winner's best backer."""
+        allowed += self._never_none
         tagged = self._tag_all([text for text, _ in hypotheses], allowed)
-        heard = [
-            (text, parts, tagging, weight)
-            for (text, weight), (parts, tagging) in zip(hypotheses, tagged, strict=True)
+        weighed = [
+            (heard, tagging, weight)
+            for (_, weight), (heard, tagging) in zip(hypotheses, tagged, strict=True)
             if tagging and weight
         ]
-        if not heard:
+        if not weighed:
             return Result(hypotheses[0][0])
-        weighted = ([weight * confidence for confidence in tagging[1]] for _, _, tagging, weight in heard)
+        weighted = ([weight * probability for probability in tagging[1]] for _, tagging, weight in weighed)
         mixed = [min(sum(column), 1.0) for column in zip(*weighted, strict=True)]
-        intent = max((tagging[0] for _, _, tagging, _ in heard), key=mixed.__getitem__)
-        backers = (hypothesis for hypothesis in heard if hypothesis[2][0] == intent)
-        text, parts, tagging, _ = max(backers, key=lambda backer: backer[3] * backer[2][1][intent])
-        return self._result(text, parts, (intent, mixed, *tagging[2:]), allowed, resolver)
+        intent = max((tagging[0] for _, tagging, _ in weighed), key=mixed.__getitem__)
+        backers = (hypothesis for hypothesis in weighed if hypothesis[1][0] == intent)
+        heard, tagging, _ = max(backers, key=lambda backer: backer[2] * backer[1][1][intent])
+        likeliest = weighed[0]
+        if likeliest[0] is not heard and not self._doubt_free(likeliest[0][2]):
+            # A hypothesis that lost the `don't` must not outvote the likeliest one.
+            return self._result(*likeliest[:2], allowed, resolver)
+        return self._result(heard, (intent, mixed, *tagging[2:]), allowed, resolver)
 
-    def set_names(self, slot: str, names: Sequence[str]) -> None:
-        raise NotImplementedError
-
-    def _tag_all(self, texts: Sequence[str], allowed: bytes) -> list[tuple[list[str], Tagging | None]]:
-        """Each text's parts, and its tagging unless it has no words."""
-        all_parts = [split(text) for text in texts]
-        sentences = [(self._encode(parts[1::2]), len(parts) // 2) for parts in all_parts if len(parts) > 1]
+    def _tag_all(self, texts: Sequence[str], allowed: bytes) -> list[tuple[Heard, Tagging | None]]:
+        """A text with no words has no tagging."""
+        all_heard, sentences, names = [], [], self._names
+        for text in texts:
+            parts = split(text)
+            words = parts[1::2]
+            keys = list(map(key_of, words))
+            all_heard.append((text, parts, keys))
+            if words:
+                sentences.append((self._encode(words, keys, names), len(words)))
         taggings = iter(self._network.tag_batch(sentences, allowed))
-        return [(parts, next(taggings) if len(parts) > 1 else None) for parts in all_parts]
+        return [(heard, next(taggings) if heard[2] else None) for heard in all_heard]
 
-    def _result(self, text: str, parts: list[str], tagging: Tagging, allowed: bytes, resolver: Resolver) -> Result:
-        intent, confidences, tags, probabilities, complete, _ = tagging
-        ranking = partial(_rank, self._intents, confidences, intent, allowed)
-        confidence = confidences[intent]
-        if confidence < self._threshold:
-            return Result(text, (), ranking, complete)
-        slots = self._slots(text, parts, tags, probabilities, resolver) if any(tags) else ()
-        return Result(text, (Command(self._intents[intent], confidence, slots),), ranking, complete)
+    def _result(self, heard: Heard, tagging: Tagging, allowed: bytes, resolver: Resolver) -> Result:
+        text, parts, keys = heard
+        intent, probabilities, _, _, complete, votes = tagging
+        if self._never_none and votes.count(intent) < len(keys) and (cut := self._cut(heard, tagging, allowed)):
+            sure = [(start, part) for start, part in cut if self._calibrate(part[1][part[0]]) >= self._threshold]
+            commands = tuple(self._command(text, parts, start, part, resolver) for start, part in sure)
+            intent, probabilities = (sure or cut)[0][1][:2]
+        else:
+            command = self._command(text, parts, 0, tagging, resolver)
+            commands = (command,) if command.confidence >= self._threshold else ()
+        if commands and not self._doubt_free(keys) and self._in_doubt(heard, commands):
+            commands = ()
+        ranking = partial(self._calibrate.ranking, self._intents, probabilities, intent, allowed)
+        return Result(text, commands, ranking, complete)
 
-    def _slots(
-        self, text: str, parts: list[str], tags: Sequence[int], probabilities: Sequence[float], resolver: Resolver
-    ) -> tuple[Slot, ...]:
-        offsets, opens, words = edges(parts), self._opens, len(tags)
+    def _cut(self, heard: Heard, whole: Tagging, allowed: bytes) -> list[tuple[int, Tagging]]:
+        """Each command's first word and its tagging as a sentence of its own; nothing if there is just one."""
+        found = clauses(whole[5], len(self._intents) - 1)
+        if len(found) < 2:
+            return []
+        words, keys, names = heard[1][1::2], heard[2], self._names
+        sentences = [
+            (self._encode(words[start:stop], keys[start:stop], names), stop - start) for start, stop, _ in found
+        ]
+        taggings = self._network.tag_batch(sentences, allowed)
+        sure = SURE_WHEN_RUN_ON if _run_on(found) else SURE_WHEN_JOINED
+        for clause, (intent, probabilities, *_) in zip(found, taggings, strict=True):
+            if intent != clause.intent or probabilities[intent] < sure:
+                return []
+        return [(clause.start, tagging) for clause, tagging in zip(found, taggings, strict=True)]
+
+    def _command(self, text: str, parts: list[str], start: int, tagging: Tagging, resolver: Resolver) -> Command:
+        """`tagging` covers the words from `start` on."""
+        intent, probabilities, tags, tag_probabilities, _, _ = tagging
         slots = []
-        for first, tag in enumerate(tags):
-            if name := opens[tag]:
-                total, after = probabilities[first], first + 1
-                while after < words and tags[after] and not opens[tags[after]]:
-                    total += probabilities[after]
-                    after += 1
-                start, end = offsets[2 * first], offsets[2 * after - 1]
-                if parts[2 * after][:1] == ".":
-                    end = span_end(text, start, end)
-                slots.append(Slot(name, resolver, text[start:end], start, end, total / (after - first)))
-        return tuple(slots)
+        if any(tags):
+            offsets, opens, words = edges(parts), self._opens, len(tags)
+            for first, tag in enumerate(tags):
+                if name := opens[tag]:
+                    total, after = tag_probabilities[first], first + 1
+                    while after < words and tags[after] and not opens[tags[after]]:
+                        total += tag_probabilities[after]
+                        after += 1
+                    gap = 2 * (start + after)
+                    begin, end = offsets[2 * (start + first)], offsets[gap - 1]
+                    if parts[gap][:1] == ".":
+                        end = span_end(text, begin, end)
+                    slots.append(Slot(name, resolver, text[begin:end], begin, end, total / (after - first)))
+        return Command(self._intents[intent], self._calibrate(probabilities[intent]), tuple(slots))
+
+    def _in_doubt(self, heard: Heard, commands: Sequence[Command]) -> bool:
+        """Inside a slot, the word is taken for part of a name, such as a song's."""
+        doubts, starts = self._model.doubts, edges(heard[1])[::2]
+        spans = [range(slot.start or 0, slot.end or 0) for command in commands for slot in command.slots]
+        intents = [command.intent for command in commands]
+        return any(
+            not any(starts[position] in span for span in spans) and not doubts.explains(intents, use)
+            for position, use in doubts.uses(heard[2])
+        )
 
 
-def _rank(intents: Sequence[str], confidences: Sequence[float], chosen: int, allowed: bytes) -> list[tuple[str, float]]:
-    order = sorted(range(len(intents)), key=confidences.__getitem__, reverse=True)
-    order.remove(chosen)  # a vote can choose another intent than the most confident
-    return [(intents[index], confidences[index]) for index in (chosen, *order) if allowed[index]]
+def _run_on(found: Sequence[Clause]) -> bool:
+    return all(left.stop == right.start for left, right in pairwise(found))

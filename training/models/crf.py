@@ -25,15 +25,18 @@ class CRF(nn.Module):
             self.register_buffer(name, torch.from_numpy(barred), persistent=False)
 
     def loss(self, logits: Tensor, tags: Tensor, intents: Tensor) -> Tensor:
-        """Summed negative log likelihood. `logits` is (words, batch, tags)."""
+        """Summed negative log likelihood. `logits` is (words, batch, tags); `tags` is negative in the padding."""
+        present, tags = tags >= 0, tags.clamp(min=0)
+        ends = present.sum(0) - 1, torch.arange(len(intents), device=tags.device)
         emissions = (logits + self.by_intent[intents]).softmax(2) + _FLOOR
         first, between = self.first + self.first_bars, self.between + self.between_bars
-        gold = emissions.gather(2, tags[..., None]).log().sum()
-        gold = gold + first[tags[0]].sum() + between[tags[:-1], tags[1:]].sum() + self.last[tags[-1]].sum()
+        steps = torch.cat([first[tags[:1]], between[tags[:-1], tags[1:]]])
+        gold = steps + emissions.gather(2, tags[..., None])[..., 0].log()
         # The forward algorithm on rescaled masses: a matrix product a word, where log space needs tags² exponentials.
-        moves, mass, totals = between.exp(), first.exp(), []
+        moves, masses, totals = between.exp(), [first.exp()], []
         for position, emission in enumerate(emissions):
-            mass = (mass @ moves if position else mass) * emission
-            totals.append(mass.sum(1, keepdim=True))
-            mass = mass / totals[-1]
-        return torch.stack(totals).log().sum() + (mass @ self.last.exp()).log().sum() - gold
+            mass = (masses[-1] @ moves if position else masses[0]) * emission
+            totals.append(mass.sum(1))
+            masses.append(mass / totals[-1][:, None])
+        ways_out = (torch.stack(masses[1:])[ends] @ self.last.exp()).log() - self.last[tags[ends]]
+        return ((torch.stack(totals).log() - gold) * present).sum() + ways_out.sum()

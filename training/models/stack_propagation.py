@@ -1,4 +1,4 @@
-"""Stack-Propagation (Qin et al., 2019). A batch holds sentences of one length, words first, so nothing is padded."""
+"""Stack-Propagation (Qin et al., 2019). Tensors are (words, batch, ...), with shorter sentences padded at the end."""
 
 import math
 from collections.abc import Sequence
@@ -33,10 +33,10 @@ class SelfAttention(nn.Module):
     def folded_query(self) -> Tensor:
         return (self.key.weight.T @ self.query.weight if self.key else self.query.weight) * self.scale
 
-    def forward(self, words: Tensor) -> Tensor:
+    def forward(self, words: Tensor, present: Tensor) -> Tensor:
         words = words.transpose(0, 1)
         scores = functional.linear(words, self.folded_query()) @ words.mT
-        context: Tensor = scores.float().softmax(2) @ self.value(words)
+        context: Tensor = scores.float().masked_fill(~present.T[:, None], -math.inf).softmax(2) @ self.value(words)
         return context.transpose(0, 1)
 
 
@@ -99,7 +99,8 @@ class StackPropagation(nn.Module):
         self.embedding = embedding
         self.features = nn.Parameter(torch.zeros(features, sizes.embedding_size))
         self.dropout = Dropout(dropout)
-        self.lstm = nn.LSTM(sizes.embedding_size, sizes.encoder_size, bidirectional=True)
+        # Not one bidirectional LSTM: it would read the padding, or need packing, which loses the fused CPU kernel.
+        self.ahead, self.behind = (nn.LSTM(sizes.embedding_size, sizes.encoder_size) for _ in range(2))
         self.attention = SelfAttention(sizes.embedding_size, sizes.attention_size, key_size)
         self.intent = FeedbackDecoder(encoded, sizes.decoder_size, intents, dropout)
         self.slot = FeedbackDecoder(encoded + intents, sizes.decoder_size, len(tags), dropout)
@@ -108,23 +109,34 @@ class StackPropagation(nn.Module):
 
     def forward(self, pieces: Tensor, forced_tags: Tensor | None = None) -> Logits:
         """`pieces` is (words, batch, features and pieces of a word), padded with -1."""
-        words = self.dropout(self._embed(pieces))
-        states = self.lstm(words)[0]
-        encoded = self.dropout(torch.cat([states, self.attention(words).to(states.dtype)], 2))
+        words, present = self.dropout(self._embed(pieces)), pieces[..., 0] >= 0
+        positions = torch.arange(len(pieces), device=pieces.device)[:, None]
+        mirrored = torch.where(present, present.sum(0) - 1 - positions, positions)
+        rows = (mirrored * pieces.shape[1] + torch.arange(pieces.shape[1], device=pieces.device)).flatten()
+
+        def reverse(values: Tensor) -> Tensor:
+            return values.flatten(0, 1).index_select(0, rows).view_as(values)
+
+        ahead, behind = self.ahead(words)[0], reverse(self.behind(reverse(words))[0])
+        encoded = self.dropout(torch.cat([ahead, behind, self.attention(words, present).to(ahead.dtype)], 2))
         intents = self.intent(encoded)
         slots = self.slot(torch.cat([encoded, intents.softmax(2).to(encoded.dtype)], 2), forced_tags)
         # The forward state has seen only a prefix, so each word of a whole sentence teaches `complete`.
-        complete = self.complete(states[..., : self.sizes.encoder_size].detach())
+        complete = self.complete(encoded[..., : self.sizes.encoder_size])
         return Logits(intents, slots, complete[..., 0].float())
 
     def _embed(self, ids: Tensor) -> Tensor:
         """The mean of a word's pieces, plus its features."""
         count = self.embedding.num_embeddings
-        is_piece = ((ids >= 0) & (ids < count))[..., None]
-        words: Tensor = (self.embedding(ids.clamp(0, count - 1)) * is_piece).sum(2) / is_piece.sum(2)
+        is_piece = ((ids >= 0) & (ids < count)).flatten(0, 1)
+        shares = is_piece / is_piece.sum(1, keepdim=True).clamp(min=1)
+        bags = ids.clamp(0, count - 1).flatten(0, 1)
+        words = functional.embedding_bag(bags, self.embedding.weight, mode="sum", per_sample_weights=shares)
+        words = words.view(*ids.shape[:2], -1)
         if not len(self.features):
             return words
-        held = words.new_zeros(*ids.shape[:2], len(self.features) + 1).scatter_(2, (ids - count + 1).clamp(min=0), 1.0)
+        held = words.new_zeros(*ids.shape[:2], len(self.features) + 1)
+        held.scatter_add_(2, (ids - count + 1).clamp(min=0), words.new_ones(ids.shape))
         return words + held[..., 1:] @ self.features
 
     @classmethod
@@ -153,7 +165,7 @@ class StackPropagation(nn.Module):
         return {name: tensor.detach() for name, tensor in tensors.items()}
 
     def _lstms(self) -> dict[str, list[nn.Parameter]]:
-        weights = [*self.lstm.all_weights, *self.intent.lstm.all_weights, *self.slot.lstm.all_weights]
+        weights = [lstm.all_weights[0] for lstm in (self.ahead, self.behind, self.intent.lstm, self.slot.lstm)]
         return dict(zip(("forward", "backward", "intent", "slot"), weights, strict=True))
 
     def _stored(self) -> dict[str, Tensor]:

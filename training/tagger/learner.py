@@ -2,13 +2,12 @@
 
 import random
 import sys
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from statistics import fmean
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -16,157 +15,190 @@ from torch.nn import functional
 from runtime import Result, SLUEngine
 from runtime.errors import DataError, InputError
 from runtime.model_file import BUNDLED_MODEL, ModelFile, pack_word_list
-from runtime.tagger.model import BARRED, MAX_LABELS, OUTSIDE, TaggerModel
-from runtime.text import normalise
+from runtime.tagger.calibration import Calibration
+from runtime.tagger.features import WordEncoder, features_for
+from runtime.tagger.model import BARRED, MAX_LABELS, NO_INTENT, OUTSIDE, TaggerModel
+from runtime.tagger.names import Names, key_of, phrases_of
 from runtime.vocabulary import UNKNOWN, UNKNOWN_PIECE, Vocabulary
 
 from ..data import Dataset
+from ..fingerprint import fingerprint
 from ..loop import mixed_precision
 from ..models.stack_propagation import StackPropagation
 from ..options import Options
 from ..slot_values import values_of
 from ..word_vectors import CREDIT, WordVectors
 from . import reference
+from .languages import language_for
+from .lessons import FullLessons, Lesson, Lessons
 from .recipes import BATCH_SIZE, PAPER_SIZES, recipe_for
-from .scoring import score_results
-from .sentences import Sentence, ValueSwapper
+from .rejection import calibrate, doubts_in
+from .scoring import has_right_intents, score_results
+from .sentences import Sentence
 
-HIGHEST_THRESHOLD = 0.5
-RIGHT_ANSWERS_REJECTED = 0.02
+UNLEARNED = -100  # torch's mark for a target to leave out of the loss
 
 
 class Batch(NamedTuple):
-    pieces: Tensor  # (words, batch, pieces of a word)
-    tags: Tensor  # (words, batch)
-    intents: Tensor  # (batch,)
+    """Each is (words, batch, ...)."""
+
+    pieces: Tensor
+    intents: Tensor
+    tags: Tensor
+    finished: Tensor
 
 
 class Learner:
     def __init__(self, dataset: Dataset, options: Options) -> None:
-        self._dev, self._options = dataset.dev, options
-        self._values = values_of(dataset)
-        self._sentences = _sentences_with_words(dataset)
-        self._recipe = recipe = recipe_for(options.preset, len(self._sentences))
-        self.schedule = replace(recipe.schedule, epochs=options.epochs or recipe.schedule.epochs)
-        self._swapper = ValueSwapper(self._sentences)
-        self._intents = _numbered("intents", sorted({sentence.intent for sentence in self._sentences}))
-        tags = {tag for sentence in self._sentences for tag in sentence.tags()} - {OUTSIDE}
-        self._tags = _numbered("tags", [OUTSIDE, *sorted(tags)])
-        words = [word for sentence in self._sentences for word in sentence.words()]
-        self._vocabulary, embedding = self._pretrained(words) if recipe.pretrained_vectors else self._untrained(words)
+        self._dev, self._options, self._values = dataset.dev, options, values_of(dataset)
+        sentences, language = _sentences_with_words(dataset), language_for(dataset.language)
+        self._recipe = recipe = recipe_for(options.preset, len(sentences))
+        words, listed = [word for sentence in sentences for word in sentence.words()], self._values.spoken_forms()
+        if recipe.pretrained_vectors:
+            vectors = self._vectors().covering(words, options.seed)
+            self._vocabulary, embedding = (
+                vectors.vocabulary,
+                nn.Embedding.from_pretrained(torch.tensor(vectors.vectors)),
+            )
+            self._lessons: Lessons = FullLessons(sentences, listed, language, recipe.value_swap, vectors)
+        else:
+            self._vocabulary, embedding = self._untrained(words)
+            self._lessons = Lessons(sentences, listed, language, recipe.value_swap)
+        sentences = list(self._lessons.sentences)
+        self.schedule = recipe_for(options.preset, len(sentences)).schedule
+        self.schedule = replace(self.schedule, epochs=options.epochs or self.schedule.epochs)
+        self._doubts = doubts_in(sentences, language)
+        self._training_sample = fingerprint(dataset.train)
+
+        named = {sentence.intent for sentence in sentences}
+        rejects = recipe.pretrained_vectors or NO_INTENT in named
+        self._intents = _numbered("intents", sorted(named - {NO_INTENT}) + [NO_INTENT] * rejects)
+        slots = sorted({slot for sentence in sentences for slot, _ in sentence.stretches if slot})
+        self._tags = _numbered("tags", [OUTSIDE, *(f"{place}-{slot}" for place in "BI" for slot in slots)])
+        self._features = features_for(slots) if recipe.pretrained_vectors else []
+        self._encoder = WordEncoder(self._vocabulary, self._features)
+        lists = {slot: phrases_of(listed.get(slot, ())) for slot in slots if self._features}
+        self._names = Names().with_phrases(lists).stored()
         self._unknown_rates = self._unknown_rate_of_pieces(words)
+
         sizes = PAPER_SIZES._replace(embedding_size=embedding.embedding_dim)
         self.network = StackPropagation(
-            embedding, sizes, len(self._intents), list(self._tags), recipe.key_size, recipe.dropout
+            embedding, sizes, len(self._intents), list(self._tags), recipe.key_size, recipe.dropout, len(self._features)
         )
         self.network.crf.requires_grad_(recipe.crf)
         if recipe.crf:
-            self._limit_intents_to_their_tags()
+            self._limit_intents_to_their_tags(sentences)
 
     def batches(self, rng: random.Random) -> list[Batch]:
-        by_length = defaultdict(list)
-        for original in rng.sample(self._sentences, len(self._sentences)):
-            sentence = self._swapper.swap(original, self._recipe.value_swap, rng)
-            by_length[len(sentence.words())].append(sentence)
-        batches = []
-        for group in by_length.values():
-            batches += [self._batch(group[start : start + BATCH_SIZE]) for start in range(0, len(group), BATCH_SIZE)]
+        lessons, names = self._lessons.epoch(rng)
+        rng.shuffle(lessons)
+        lessons.sort(key=lambda lesson: len(lesson.words))
+        batches = [self._batch(lessons[at : at + BATCH_SIZE], names) for at in range(0, len(lessons), BATCH_SIZE)]
         rng.shuffle(batches)
         return batches
 
     def loss(self, batch: Batch) -> Tensor:
-        pieces, tags, intents = batch
+        pieces, intents, tags, finished = batch
         forced = None
         if self._recipe.teacher_forcing:
             forced = tags.masked_fill(torch.rand(tags.shape) >= self._recipe.teacher_forcing, -1)
         with mixed_precision():
             logits = self.network(pieces, forced)
-        ends = torch.zeros_like(logits.complete)
-        ends[-1] = 1
-        loss = functional.binary_cross_entropy_with_logits(logits.complete, ends, reduction="sum")
-        loss += functional.cross_entropy(logits.intents.flatten(0, 1), intents.repeat(len(tags)), reduction="sum")
+        loss = functional.binary_cross_entropy_with_logits(
+            logits.complete, (finished > 0).float(), (finished >= 0).float(), reduction="sum"
+        )
+        loss += functional.cross_entropy(logits.intents.flatten(0, 1), intents.flatten(), reduction="sum")
         slot_loss = functional.cross_entropy(logits.slots.flatten(0, 1), tags.flatten(), reduction="sum")
-        if self._recipe.crf:
+        if self._recipe.crf and (tagged := tags[0] >= 0).any():
             # The words' own loss stays, since their distributions are fed back and reported as confidences.
-            slot_loss = 0.25 * slot_loss + self.network.crf.loss(logits.slots, tags, intents)
+            paths = self.network.crf.loss(logits.slots[:, tagged], tags[:, tagged], intents[0, tagged])
+            slot_loss = 0.25 * slot_loss + paths
         return (loss + slot_loss) / BATCH_SIZE
 
     def dev_score(self) -> float | None:
         return fmean(score_results(self._parse_dev(), self._dev).values()) if self._dev else None
 
     def model_file(self) -> ModelFile:
-        answers = zip(self._parse_dev(), self._dev, strict=True)
-        right = [result.confidence for result, example in answers if result.intent == example.intent]
-        threshold = float(np.quantile(right, RIGHT_ANSWERS_REJECTED)) if right else HIGHEST_THRESHOLD
-        return self._file(round(min(threshold, HIGHEST_THRESHOLD), 3))
+        results = self._parse_dev()
+        right = [has_right_intents(*answer) for answer in zip(results, self._dev, strict=True)]
+        return self._file(*calibrate([result.confidence for result in results], right))
 
     def _parse_dev(self) -> list[Result]:
-        model = TaggerModel(self._file(threshold=0))
+        model = TaggerModel(self._file(Calibration(), threshold=0))
         engine = SLUEngine._around(model, reference.Network(model, self.network))
         return engine.parse_batch(example.text for example in self._dev)
 
-    def _file(self, threshold: float) -> ModelFile:
-        from_bundled_vectors = self._recipe.pretrained_vectors and not self._options.vectors
+    def _file(self, calibration: Calibration, threshold: float) -> ModelFile:
         description = {
             **self.network.sizes._asdict(),
+            **{f"odds_{part}": value for part, value in calibration._asdict().items()},
             "preset": self._options.preset,
             "intents": list(self._intents),
             "tags": list(self._tags),
+            "features": self._features,
+            "names": self._names,
+            "doubts": self._doubts.stored(),
             "threshold": threshold,
+            "training_sample": self._training_sample,
             "vote_weight": int(self._recipe.majority_vote),
-            "credit": f"{self._options.credit} {CREDIT if from_bundled_vectors else ''}".strip(),
+            "credit": f"{self._options.credit} {CREDIT if self._recipe.pretrained_vectors else ''}".strip(),
         }
         tensors = {name: tensor.numpy() for name, tensor in self.network.tensors().items()}
-        return ModelFile(
-            "tagger",
-            description,
-            tensors | self._values.tensors() | {"vocabulary": pack_word_list(self._vocabulary.pieces)},
+        tensors |= self._values.tensors() | {"vocabulary": pack_word_list(self._vocabulary.pieces)}
+        return ModelFile("tagger", description, tensors)
+
+    def _batch(self, lessons: Sequence[Lesson], names: Names) -> Batch:
+        count = max(len(lesson.words) for lesson in lessons)
+
+        def padded(rows: Iterable[Iterable[int]]) -> Tensor:
+            return torch.tensor([[*row, *[UNLEARNED] * count][:count] for row in rows]).T
+
+        encoded = [(self._encoder.encode(words, list(map(key_of, words)), names), len(words)) for words, *_ in lessons]
+        return Batch(
+            self._hide_words(reference.stack_padded(encoded)),
+            padded(map(self._intents.__getitem__, lesson.intents) for lesson in lessons),
+            padded(map(self._tags.__getitem__, lesson.tags or ()) for lesson in lessons),
+            padded([] if end is None else [0] * end + [1] * (len(words) - end) for words, *_, end in lessons),
         )
 
-    def _batch(self, sentences: Sequence[Sentence]) -> Batch:
-        tags = torch.tensor([[self._tags[tag] for tag in sentence.tags()] for sentence in sentences]).T
-        pieces = reference.stack_pieces(
-            [self._vocabulary.encode(sentence.words()) for sentence in sentences], len(tags)
-        )
-        hidden = torch.rand(tags.shape) < self._unknown_rates[pieces[..., 0]]
-        pieces[hidden] = torch.tensor([UNKNOWN] + [-1] * (pieces.shape[2] - 1))
-        return Batch(pieces, tags, torch.tensor([self._intents[sentence.intent] for sentence in sentences]))
+    def _hide_words(self, ids: Tensor) -> Tensor:
+        """Some words become unknown ones, and keep their features."""
+        is_piece = (ids >= 0) & (ids < len(self._vocabulary))
+        rates = (self._unknown_rates[ids * is_piece] * is_piece).amax(2, keepdim=True)
+        return ids.masked_fill(is_piece & (torch.rand(rates.shape) < rates), UNKNOWN)
 
-    def _pretrained(self, words: list[str]) -> tuple[Vocabulary, nn.Embedding]:
+    def _vectors(self) -> WordVectors:
         if self._options.embedding_size:
             raise InputError("Preset small takes its embedding size from its word vectors. Drop --embedding-size.")
-        known = WordVectors.load(self._options.vectors or BUNDLED_MODEL).covering(words, self._options.seed)
-        return known.vocabulary, nn.Embedding.from_pretrained(torch.tensor(known.vectors))
+        return WordVectors.load(self._options.vectors or BUNDLED_MODEL)
 
     def _untrained(self, words: list[str]) -> tuple[Vocabulary, nn.Embedding]:
         if self._options.vectors:
             raise InputError("Preset paper learns its own word vectors. Drop --vectors, or use preset small.")
-        vocabulary = Vocabulary([UNKNOWN_PIECE, *sorted(set(map(normalise, words)))])
+        vocabulary = Vocabulary([UNKNOWN_PIECE, *sorted(set(words))])
         embedding = nn.Embedding(len(vocabulary), self._options.embedding_size or PAPER_SIZES.embedding_size)
         nn.init.normal_(embedding.weight, std=0.1)
         return vocabulary, embedding
 
     def _unknown_rate_of_pieces(self, words: list[str]) -> Tensor:
-        """How often to hide a word, by its first piece. Rare words are the most like those never seen."""
+        """How often to hide a word, by its piece. Rare words are the most like those never seen."""
         counts = torch.ones(len(self._vocabulary))
-        for word, count in Counter(map(normalise, words)).items():
+        for word, count in Counter(words).items():
             counts[self._vocabulary.piece_ids(word)[0]] = count
         weight = self._recipe.rare_word_weight
         return self._recipe.unknown_rate + weight / (weight + counts)
 
-    def _limit_intents_to_their_tags(self) -> None:
+    def _limit_intents_to_their_tags(self, sentences: Sequence[Sentence]) -> None:
         by_intent = self.network.crf.by_intent
         by_intent[:, 1:] = BARRED
-        used = {(intent, slot) for intent, stretches in self._sentences for slot, _ in stretches if slot}
-        for intent, slot in used:
-            tags = [self._tags[tag] for tag in (f"B-{slot}", f"I-{slot}") if tag in self._tags]
-            by_intent[self._intents[intent], tags] = 0
+        for intent, slot in {(intent, slot) for intent, stretches in sentences for slot, _ in stretches if slot}:
+            by_intent[self._intents[intent], [self._tags[f"B-{slot}"], self._tags[f"I-{slot}"]]] = 0
 
 
 def _sentences_with_words(dataset: Dataset) -> list[Sentence]:
     sentences = [sentence for sentence in map(Sentence.from_example, dataset.train) if sentence.stretches]
-    if not sentences:
-        raise DataError("No training example holds a word. Check the data's text.")
+    if all(sentence.intent == NO_INTENT for sentence in sentences):
+        raise DataError("No training example holds both a word and an intent. Check the data's text.")
     if wordless := len(dataset.train) - len(sentences):
         print(f"Left out {wordless} training examples that hold no word.", file=sys.stderr)
     return sentences

@@ -1,6 +1,5 @@
 """The torch network behind the backends' interface: it scores dev sets, and is what every backend is tested against."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -14,6 +13,8 @@ from runtime.vocabulary import piece_table
 
 from ..models.stack_propagation import StackPropagation
 
+_BATCH_SIZE = 64
+
 
 class Network(TaggerNetwork):
     def __init__(self, model: TaggerModel, module: StackPropagation | None = None) -> None:
@@ -25,20 +26,29 @@ class Network(TaggerNetwork):
 
     @torch.inference_mode()
     def tag_batch(self, sentences: Sequence[tuple[bytes, int]], allowed: bytes) -> list[Tagging]:
-        by_length = defaultdict(list)
-        for index, (_, words) in enumerate(sentences):
-            by_length[words].append(index)
-        taggings = {}
-        for words, indices in by_length.items():
-            logits = self.module(stack_pieces([sentences[index][0] for index in indices], words))
+        order, taggings = sorted(range(len(sentences)), key=lambda index: sentences[index][1]), {}
+        for start in range(0, len(order), _BATCH_SIZE):
+            indices = order[start : start + _BATCH_SIZE]
+            logits = self.module(stack_padded([sentences[index] for index in indices]))
             intents, slots = logits.intents.softmax(2).numpy(), logits.slots.log_softmax(2).numpy()
-            complete = logits.complete[-1].sigmoid().tolist()
+            complete = logits.complete.sigmoid().tolist()
             for row, index in enumerate(indices):
-                taggings[index] = self._decoder.decode(intents[:, row], slots[:, row], complete[row], allowed)
+                words = sentences[index][1]
+                taggings[index] = self._decoder.decode(
+                    intents[:words, row], slots[:words, row], complete[words - 1][row], allowed
+                )
         return [taggings[index] for index in range(len(sentences))]
 
 
 def stack_pieces(sentences: Sequence[bytes], words: int) -> Tensor:
     """Encoded sentences of one length, as the network takes them."""
-    table = piece_table(b"".join(sentences), len(sentences) * words)
-    return torch.from_numpy(table.astype(np.int64)).view(len(sentences), words, -1).transpose(0, 1)
+    return stack_padded([(sentence, words) for sentence in sentences])
+
+
+def stack_padded(sentences: Sequence[tuple[bytes, int]]) -> Tensor:
+    """From (encoded sentence, words) pairs."""
+    encoded, lengths = zip(*sentences, strict=True)
+    rows = piece_table(b"".join(encoded), sum(lengths))
+    table = np.full((len(lengths), max(lengths), rows.shape[1]), -1)
+    table[np.arange(max(lengths)) < np.array(lengths)[:, None]] = rows
+    return torch.from_numpy(table).transpose(0, 1)

@@ -1,12 +1,9 @@
-"""Examples as words and BIO tags, and new sentences made by swapping slot values."""
+"""Examples as words and BIO tags."""
 
-import random
-from collections import defaultdict
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from runtime import text
-from runtime.tagger.model import OUTSIDE
+from runtime.tagger.model import NO_INTENT, OUTSIDE
 
 from ..data.examples import Example, covered_words
 
@@ -24,14 +21,14 @@ class Sentence(NamedTuple):
 
     @classmethod
     def from_example(cls, example: Example) -> "Sentence":
-        words = tuple(text.words(example.text))
+        words = tuple(map(text.normalise, text.words(example.text)))
         stretches, done = [], 0
         for slot, positions in covered_words(example.text, example.spans):
             if positions.stop > (first := max(positions.start, done)):
                 stretches += [Stretch(None, words[done:first]), Stretch(slot, words[first : positions.stop])]
                 done = positions.stop
         stretches.append(Stretch(None, words[done:]))
-        return cls(example.intent, tuple(stretch for stretch in stretches if stretch.words))
+        return cls(example.intent or NO_INTENT, tuple(stretch for stretch in stretches if stretch.words))
 
     def words(self) -> list[str]:
         return [word for stretch in self.stretches for word in stretch.words]
@@ -43,20 +40,11 @@ class Sentence(NamedTuple):
             for position in range(len(words))
         ]
 
-
-class ValueSwapper:
-    """Teaches that a slot is known by the words around it. Values stay within their intent, which they may reveal."""
-
-    def __init__(self, sentences: Iterable[Sentence]) -> None:
-        self._values: dict[tuple[str, str], list[Stretch]] = defaultdict(list)
-        for intent, stretches in sentences:
-            for stretch in stretches:
-                if stretch.slot:
-                    self._values[intent, stretch.slot].append(stretch)
-
-    def swap(self, sentence: Sentence, rate: float, rng: random.Random) -> Sentence:
-        stretches = (
-            rng.choice(self._values[sentence.intent, stretch.slot]) if stretch.slot and rng.random() < rate else stretch
-            for stretch in sentence.stretches
-        )
-        return Sentence(sentence.intent, tuple(stretches))
+    def part(self, start: int, stop: int) -> "Sentence":
+        """The words from `start` up to `stop`."""
+        stretches, done = [], 0
+        for slot, words in self.stretches:
+            if kept := words[max(start - done, 0) : max(stop - done, 0)]:
+                stretches.append(Stretch(slot, kept))
+            done += len(words)
+        return Sentence(self.intent, tuple(stretches))

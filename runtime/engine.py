@@ -48,9 +48,12 @@ class SLUEngine:
             raise InputError(f"The threshold is {threshold!r}; expected a number from 0 to 1, or None for the model's.")
         path = model_file.BUNDLED_MODEL if model is None else model
         checked = family.read(model_file.load(path), path)
-        self._start(
-            checked, *open_network(backend, checked), checked.threshold if threshold is None else float(threshold)
-        )
+        backend, network = open_network(backend, checked)
+        if "templates" in checked.file.description:
+            from .home_assistant.model import TemplateModel
+
+            checked = TemplateModel(checked, path)
+        self._start(checked, backend, network, checked.threshold if threshold is None else float(threshold))
 
     @classmethod
     def _around(cls, model: family.Model, network: object) -> "SLUEngine":
@@ -163,7 +166,7 @@ class SLUEngine:
             resolvers, self._resolvers = dict(self._resolvers), _CHANGING
             try:
                 for name in slots:
-                    self._parser.set_names(name, list(given))
+                    self._parser.set_names(name, given)
                     resolvers[name] = resolvers[name].with_given(given)
             finally:
                 self._resolvers = resolvers

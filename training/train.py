@@ -42,7 +42,9 @@ def train_on(dataset: Dataset, options: Options, folder: Path) -> Run:
         run.save_examples("dev", dataset.dev)
     else:
         run.save_examples("training", dataset.train[:: 1 + len(dataset.train) // TRAINING_SAMPLE])
-    learner.model_file().save(run.float_model)
+    file = learner.model_file()
+    file.description.update({"templates": dataset.grammar} if dataset.grammar else {})
+    file.save(run.float_model)
     return run
 
 

@@ -4,10 +4,9 @@ import argparse
 import os
 from pathlib import Path
 
-from ..engine import SLUEngine
 from ..errors import InputError
 from ..model_file import BUNDLED_MODEL
-from .options import add_engine_options
+from .options import add_engine_options, open_engine
 
 DEFAULT_WYOMING = "tcp://127.0.0.1:10500"
 DEFAULT_HTTP = "127.0.0.1:5005"
@@ -25,7 +24,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     import asyncio
-    import hashlib
 
     from ..servers.address import Address
     from ..servers.run import serve
@@ -40,13 +38,5 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError(f"The token is empty. Give it a value, or leave out --token and unset {TOKEN_SETTING}.")
     if arguments.token and "http" not in wanted:
         raise InputError("--token guards HTTP only, as Wyoming has no authentication. Add --http, or leave it out.")
-    engine = SLUEngine(arguments.model, arguments.backend, arguments.threshold)
-    model = arguments.model or BUNDLED_MODEL
-    service = Service(
-        parse=lambda text, context: engine.parse(text),
-        model_name=model.name,
-        model_id=hashlib.sha256(model.read_bytes()).hexdigest()[:32],
-        threshold=engine.threshold,
-        languages=() if arguments.model else ("en",),
-    )
+    service = Service.of(open_engine(arguments), Path(arguments.model or BUNDLED_MODEL))
     asyncio.run(serve(service, addresses, token))

@@ -51,8 +51,10 @@ def _response_selector(result: Result) -> dict[str, Any]:
 
 
 def _entity(slot: dict[str, Any]) -> dict[str, Any]:
+    entity, _, role = slot["name"].partition(":")
     return {
-        "entity": slot["name"],
+        "entity": entity,
+        **({"role": role} if role else {}),
         "value": slot["value"],
         "start": slot["start"],
         "end": slot["end"],

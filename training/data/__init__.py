@@ -25,6 +25,7 @@ class Dataset:
     dev: list[Any]
     slots: dict[str, SlotDefinition] = field(default_factory=dict)
     language: str | None = None  # such as "en"; None if the files don't say
+    grammar: dict[str, Any] | None = None  # of Home Assistant templates, for the model to keep
 
 
 def load_for_training(paths: Sequence[Path], quiet: bool = False) -> Dataset:
@@ -40,13 +41,15 @@ def load_for_training(paths: Sequence[Path], quiet: bool = False) -> Dataset:
         _note_conflicts(rows, contents)
     if not quiet:
         _print_notes(contents)
-    return Dataset(family, train, dev, slots, contents.language)
+    return Dataset(family, train, dev, slots, contents.language, contents.grammar)
 
 
 def load_for_scoring(path: Path) -> tuple[str, list[Any]]:
     """The name and examples of the test split, else the dev split, else all that there is."""
     for split in ("test", "dev", "train"):
         contents = read_sources([path], (split,))
+        if contents.grammar:
+            raise DataError(f"{path} holds templates, not labelled sentences. See docs/home-assistant.md for scores.")
         if rows := _rows(contents, split, UNSPLIT if split == "train" else split):
             _print_notes(contents)
             return split if rows[0].split else "all", [row.example for row in rows]

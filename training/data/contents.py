@@ -63,6 +63,8 @@ class Contents:
     entities_of: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     synonyms: dict[str, dict[str, None]] = field(default_factory=dict)  # value -> wordings, for whichever slot has it
     language: str | None = None
+    hassil: list[Any] = field(default_factory=list)  # Home Assistant's files, sampled once all have been read
+    grammar: dict[str, Any] | None = None  # what a model keeps of those
     notes: list[str] = field(default_factory=list)  # what was left out or changed, for the user
 
     def add(self, example: Example, where: str, split: str = UNSPLIT) -> None:
@@ -104,6 +106,7 @@ class Contents:
         """Add another source's contents. What it did not put in a split goes in `split`."""
         self.rows += [row if row.split else row._replace(split=split) for row in other.rows]
         self.templates += [template._replace(split=template.split or split) for template in other.templates]
+        self.hassil += other.hassil
         self.notes += other.notes
         self.set_language(other.language or "")
         for name, entity in other.entities.items():

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from runtime.errors import DataError
 
-from . import bio, massive, rasa, spreadsheet, structured, turns
+from . import bio, hassil_files, massive, rasa, spreadsheet, structured, turns
 from .contents import SPLITS, UNSPLIT, Contents, Row
 from .files import children, plain_name
 from .templates import fill_templates
 
 # Each has `recognises(path)`, and `read(path)`, which gives `Contents` or a list of examples.
 # The first that recognises a path reads it.
-READERS = (*turns.READERS, bio, massive, spreadsheet, structured)
+READERS = (*turns.READERS, bio, massive, spreadsheet, hassil_files.Checkout, structured)
 EXPECTED = "Expected Rasa or Snips YAML, Snips JSON, CSV, or another format of docs/data.md."
 _ABOUT_THE_DATA = re.compile(r"(licen[cs]e|notice|readme|manifest)\b")
 
@@ -33,6 +33,10 @@ def read_sources(paths: Sequence[Path], wanted: Collection[str]) -> Contents:
         more = f" and {len(skipped) - 5:,} more" if len(skipped) > 5 else ""
         contents.note(f"Left out {', '.join(map(str, skipped[:5]))}{more}: not training data in a known format.")
     fill_templates(contents)
+    if contents.hassil:
+        from .hassil_samples import add_samples  # loads hassil
+
+        add_samples(contents)
     return contents
 
 

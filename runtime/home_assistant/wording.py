@@ -1,0 +1,88 @@
+"""The words that the tagger sees, and the English that templates leave unsaid. Training and serving both use it."""
+
+import re
+from collections.abc import Container, Iterable, Sequence
+from enum import Enum
+from typing import NamedTuple
+
+from ..text import word_spans
+from ..values.spelling import FILLERS, bare_words
+
+HESITATIONS = FILLERS | {"er", "ah", "eh", "hm", "mm"}
+ARTICLES = frozenset(("the", "a", "an", "my", "our"))
+# Their presence or absence does not change a command.
+SMALL_WORDS = ARTICLES | {"to", "of", "in", "at", "for", "by", "and", "it", "this"}
+ASIDES = (
+    *("please", "kindly", "thanks", "thank you", "for me", "for us", "can you", "could you", "would you", "will you"),
+    *("can we", "lets", "i want", "i want you to", "i need", "i need you to", "id like", "i would like", "go ahead"),
+    *("now", "right now", "just", "quickly", "basically", "maybe", "like", "you know", "kind of", "sort of"),
+    *("hey", "hi", "ok", "okay", "alright", "all right", "oh", "so", "well", "yeah", "yes"),
+)
+OPENINGS = ("actually", "i mean", "right")  # further on, they correct what was said, or are part of a name
+JOINERS = frozenset(("and", "then"))
+
+_LETTERS_AFTER_A_NUMBER = re.compile(r"[\d.,]+(?=[^\W\d])")  # 2700k
+_HOUSE = frozenset(("everywhere", "over", "home", "house", "apartment", "flat", "rooms", "areas", "floors"))
+_EVERY = frozenset(("all", "every", "each", "single"))
+_PLACES = frozenset(("room", "area", "space", "floor"))
+
+
+class Word(NamedTuple):
+    spelling: str
+    start: int
+    end: int
+
+
+class Reach(Enum):
+    ROOM = "room"
+    HOUSE = "house"
+    UNCLEAR = "unclear"
+
+
+def stand_in(kind: str) -> str:
+    """One word for all the names of a kind. No word piece has its first letter, so it gets a vector of its own."""
+    return "ǂ" + "".join(filter(str.isalnum, kind))[:40]
+
+
+STRANGER, FIGURE = stand_in("word"), stand_in("number")
+
+
+def heard_words(text: str) -> list[Word]:
+    """Without case, accents or hesitations."""
+    found = []
+    for start, end in word_spans(text):
+        number = _LETTERS_AFTER_A_NUMBER.match(text, start, end)
+        for first, after in ((start, number.end()), (number.end(), end)) if number else ((start, end),):
+            word = text[first:after]
+            spelling = word.lower() if word.isascii() and word.isalnum() else "".join(bare_words(word)) or word
+            if spelling not in HESITATIONS:
+                found.append(Word(spelling, first, after))
+    return found
+
+
+def spellings(text: str) -> list[str]:
+    return [word.spelling for word in heard_words(text)]
+
+
+def as_seen(spelling: str, vocabulary: Container[str]) -> str:
+    """The tagger meets only words that it was trained on, whatever is said."""
+    return spelling if spelling in vocabulary else FIGURE if spelling[0].isdigit() else STRANGER
+
+
+def aside_pattern(skip_words: Iterable[str]) -> re.Pattern[str]:
+    phrases = sorted({*ASIDES, *skip_words}, key=len, reverse=True)
+    return re.compile(rf"(?<!\S)(?:{'|'.join(map(re.escape, phrases))}|^(?:{'|'.join(OPENINGS)}))(?!\S)")
+
+
+def reach_of(said: Sequence[str]) -> Reach:
+    """The whole house only when the words say so, and none of them points at one room."""
+    places = {word for before, word in zip(["", *said], said, strict=False) if word in _PLACES and before not in _EVERY}
+    if "floor" in places:
+        return Reach.UNCLEAR
+    if places or "here" in said or "this" in said:
+        return Reach.ROOM
+    if not (_HOUSE | _PLACES).isdisjoint(said):
+        return Reach.HOUSE
+    if _EVERY.isdisjoint(said):
+        return Reach.ROOM
+    return Reach.UNCLEAR if "in" in said else Reach.HOUSE  # `all the lights in` has lost its room

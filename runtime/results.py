@@ -4,12 +4,13 @@ They are slotted classes with read-only properties, as frozen dataclasses take l
 a short sentence takes to parse.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, ClassVar
 
 from .values.kinds import Quantity, plain
 
 Ranking = tuple[tuple[str, float], ...]
+Heard = Sequence[tuple[str, str]]  # (slot, text)
 
 
 class Resolver:
@@ -17,7 +18,8 @@ class Resolver:
 
     __slots__ = ()
 
-    def resolve(self, slot: str, text: str) -> Any:
+    def resolve(self, slot: str, text: str, others: Heard = ()) -> Any:
+        """`others` are the command's other slots: a date among them is the day of a time."""
         return text
 
 
@@ -44,7 +46,7 @@ class _Record:
 
 class Slot(_Record):
     _fields = ("name", "value", "text", "start", "end", "confidence")
-    __slots__ = ("_confidence", "_end", "_name", "_start", "_text", "_value")
+    __slots__ = ("_among", "_confidence", "_end", "_name", "_start", "_text", "_value")
 
     def __init__(
         self, name: str, value: Any, text: str | None, start: int | None, end: int | None, confidence: float
@@ -54,6 +56,7 @@ class Slot(_Record):
         self._text = text
         self._start = start
         self._end = end
+        self._among: Sequence[tuple[str, str | None, int | None]] = ()
         self._confidence = confidence
 
     @property
@@ -64,7 +67,8 @@ class Slot(_Record):
     def value(self) -> Any:
         value = self._value
         if isinstance(value, Resolver):
-            value = self._value = value.resolve(self._name, self._text or "")
+            others = [(name, text) for name, text, start in self._among if text and start != self._start]
+            value = self._value = value.resolve(self._name, self._text or "", others)
         return value
 
     @property
@@ -110,7 +114,13 @@ class Command(_Record):
 
     @property
     def slots(self) -> tuple[Slot, ...]:
-        return self._slots
+        slots = self._slots
+        # Slots learn of each other here, so that a parse does not pay for it, and by value, which makes no cycle.
+        if len(slots) > 1 and not slots[-1]._among:
+            among = [(slot._name, slot._text, slot._start) for slot in slots]
+            for slot in slots:
+                slot._among = among
+        return slots
 
     def to_dict(self) -> dict[str, Any]:
         return {"intent": self.intent, "confidence": self.confidence, "slots": [slot.to_dict() for slot in self.slots]}

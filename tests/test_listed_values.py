@@ -104,6 +104,8 @@ def test_a_synonym_of_a_typed_slot_is_then_read_as_that_type():
         (["$5", "ten euros"], "money"),
         (["ten minutes", "an hour"], "duration"),
         (["tomorrow", "five pm"], "datetime"),
+        (["tomorrow", "next week"], "date"),
+        (["noon", "five pm"], "time"),
         (["four one one seven", "2290"], "digits"),
         (["two", "kitchen"], "list"),
         (["kitchen", "hall", "kitchen"], "list"),

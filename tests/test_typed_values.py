@@ -9,10 +9,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from runtime import Period, Quantity
+from runtime import Command, Period, Quantity, Slot
 from runtime.inputs import MAX_TEXT_LENGTH
 from runtime.values.kinds import plain
-from runtime.values.slot import PARSED_TYPES
+from runtime.values.resolver import ResolverAt
+from runtime.values.slot import PARSED_TYPES, SlotResolver, SlotValues
 from runtime.values.typed import read_typed
 
 NOW = datetime(2027, 1, 5, 17, 30)  # a Tuesday
@@ -76,6 +77,8 @@ def january(day, hour=0, minute=0):
         ("date", "january fourth", date(2028, 1, 4)),
         ("date", "fifth of may twenty seventeen", date(2017, 5, 5)),
         ("date", "the twenty second", date(2027, 1, 22)),
+        ("date", "friday the twelfth", date(2027, 2, 12)),
+        ("datetime", "in twenty four hours", january(6, 17, 30)),
         ("date", "25/12/2027", date(2027, 12, 25)),
         ("date", "two days ago", date(2027, 1, 3)),
         ("date", "this weekend", Period(january(9), january(11))),
@@ -140,7 +143,7 @@ def test_amount_with_its_unit(value_type, text, amount, unit):
         ("date", "3/4/2027"),
         ("date", "february thirtieth"),
         ("date", "march 35"),
-        ("date", "monday the twelfth"),
+        ("date", "monday the twelfth of january"),
         ("date", "every monday"),
         ("date", "ten"),
         ("time", "25:00"),
@@ -170,6 +173,24 @@ def test_what_is_unclear_is_not_guessed(value_type, text):
 )
 def test_other_languages(language, value_type, text, expected):
     assert read(value_type, text, language) == expected
+
+
+@pytest.mark.parametrize(
+    ("heard", "expected"),
+    [
+        ([("time", "seven am"), ("date", "friday")], january(8, 7)),
+        ([("time", "seven"), ("date", "tomorrow")], january(6, 7)),
+        ([("time", "seven"), ("date", "tomorrow"), ("time", "evening")], january(6, 19)),
+        ([("time", "nine"), ("date", "monday night")], january(11, 21)),
+        ([("time", "morning"), ("date", "friday")], Period(january(8, 6), january(8, 12))),
+        ([("time", "between three and four pm"), ("date", "friday")], Period(january(8, 15), january(8, 16))),
+        ([("time", "in an hour"), ("date", "today")], january(5, 18, 30)),
+    ],
+)
+def test_a_time_falls_on_the_date_of_its_command(heard, expected):
+    resolver = ResolverAt({name: SlotResolver(SlotValues(name), "en") for name in ("date", "time")}, NOW)
+    slots = tuple(Slot(name, resolver, text, start, start + 1, 1.0) for start, (name, text) in enumerate(heard))
+    assert Command("wake", 1.0, slots).slots[0].value == expected
 
 
 def test_times_keep_the_zone_of_now_across_a_change_of_clocks():

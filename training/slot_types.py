@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from datetime import datetime
+from datetime import date, datetime
+from operator import ne
 from statistics import fmean
 
 from runtime.text import words
@@ -20,7 +21,7 @@ _WORDS_OF_FREE_TEXT = 4
 _WORDS_OF_A_TITLE = 3
 _SHARE_OF_ONE_OFFS = 0.7
 _MANY_VALUES = 10
-_ANY_DAY = datetime(2024, 1, 1)
+_ANY_DAY, _OTHER_DAY = datetime(2024, 1, 1), date(2024, 6, 1)
 
 
 def infer_type(slot: str, annotated: Counter[str], definition: SlotDefinition, language: str) -> str:
@@ -48,7 +49,15 @@ def _parsed_type(examples: list[str], from_pattern: bool, language: str) -> str 
 
     if all_are("digits") and (from_pattern or any(is_spelled_out(text, language) for text in examples)):
         return "digits"
-    return None if from_pattern else next(filter(all_are, _TRIED), None)
+    found = None if from_pattern else next(filter(all_are, _TRIED), None)
+    if found != "datetime":
+        return found
+    values = [read_typed(found, text, language, _ANY_DAY) for text in examples]
+    if not any(isinstance(value, datetime) for value in values):
+        return "date"
+    # A time of day names no day of its own, so it falls on whichever day it is given.
+    moved = [read_typed(found, text, language, _ANY_DAY, on=_OTHER_DAY) for text in examples]
+    return "time" if all(map(ne, values, moved)) else "datetime"
 
 
 def _name_parts(slot: str) -> list[str]:

@@ -32,13 +32,17 @@ def read_day(said: str, language: str, now: datetime) -> date | Period | None:
         return date.fromisoformat(said)
     if language != "en":
         return _in_another_language(said, language, now)
-    said = re.sub(r"\b(?:the|of|on|in|for) |\bthis (?=coming|past)|'s?$|(?<=day)s$|(?<=tomorrow)s$", "", said)
+    said = re.sub(
+        r"\b(?:the|of|on|in|for) |\bthis (?=coming|past)|'s?$|(?<=day)s$|(?<=tomorrow)s$|(?<=week)s$", "", said
+    )
     if said in _NEAR_DAYS:
         return now.date() + timedelta(_NEAR_DAYS[said])
     if found := _WEEKDAY.fullmatch(said):
         return _weekday(_WEEKDAYS.index(found["weekday"]), found["step"], now.date())
     first, _, rest = said.partition(" ")
     if first in _WEEKDAYS and not _WITHIN.fullmatch(said):
+        if re.fullmatch(_DAY, rest):  # friday the 13th
+            return _next_day(now, 92, int(rest.rstrip("stndrh")), _WEEKDAYS.index(first))
         day = read_day(rest, language, now)
         return day if isinstance(day, date) and _WEEKDAYS[day.weekday()] == first else None
     return _stretch(_SPOKEN_YEAR.sub(r"\1\2", said), now) or _day_within(said, now) or _calendar_date(said, now)
@@ -71,9 +75,7 @@ def _stretch(said: str, now: datetime) -> Period | None:
         return None
     if name in ("month", "year"):
         months = 1 if name == "month" else 12
-        return _months(
-            Length(months, 0).after(today.replace(month=now.month if months == 1 else 1, day=1), step), months
-        )
+        return _months(Length(months).after(today.replace(month=now.month if months == 1 else 1, day=1), step), months)
     if name == "weekend" and found["step"] == "coming" and now.weekday() < 5:
         step = 0
     monday = today + timedelta(7 * step - now.weekday())
@@ -81,7 +83,7 @@ def _stretch(said: str, now: datetime) -> Period | None:
 
 
 def _months(start: datetime, months: int) -> Period:
-    return Period(start, Length(months, 0).after(start))
+    return Period(start, Length(months).after(start))
 
 
 def _day_within(said: str, now: datetime) -> date | None:
@@ -98,10 +100,14 @@ def _day_within(said: str, now: datetime) -> date | None:
     return start.replace(day=int(day.rstrip("stndrh"))) if re.fullmatch(_DAY, day) else None
 
 
+def _next_day(now: datetime, within: int, day_of_month: int, weekday: int | None = None) -> date | None:
+    coming = (now.date() + timedelta(ahead) for ahead in range(within))
+    return next((day for day in coming if day.day == day_of_month and weekday in (None, day.weekday())), None)
+
+
 def _calendar_date(said: str, now: datetime) -> date | None:
     if found := re.fullmatch(r"(\d\d?)(?:st|nd|rd|th)", said):
-        coming = (now.date() + timedelta(ahead) for ahead in range(62))
-        return next((day for day in coming if day.day == int(found[1])), None)
+        return _next_day(now, 62, int(found[1]))
     if _WRITTEN_DATE.fullmatch(said):  # 3/4 is March in one country and April in the next
         readings = {
             _parse(said, "en", now, REQUIRE_PARTS=["day", "month"], DATE_ORDER=order) for order in ("DMY", "MDY")

@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 from .figures import figures
 
-_MINUTE, _HOUR, _DAY = 60, 3600, 86400
+_MINUTE, _HOUR = 60, 3600
 
 
 class Length(NamedTuple):
-    """Months are kept apart, since how long they last depends on the date."""
+    """Months and days are kept apart, since how long they last depends on the date."""
 
-    months: float
-    seconds: float
+    months: float = 0
+    days: float = 0
+    seconds: float = 0
 
     def after(self, moment: datetime, sign: int = 1) -> datetime:
         """Whole days keep the clock time across a change to summer time; hours are really that long."""
@@ -21,8 +22,8 @@ class Length(NamedTuple):
             from dateutil.relativedelta import relativedelta
 
             moment += sign * relativedelta(months=int(self.months), days=round(self.months % 1 * 30))
-        elapsed = timedelta(seconds=sign * self.seconds)
-        if moment.tzinfo and self.seconds % _DAY:
+        moment, elapsed = moment + timedelta(sign * self.days), timedelta(seconds=sign * self.seconds)
+        if moment.tzinfo:
             return (moment.astimezone(timezone.utc) + elapsed).astimezone(moment.tzinfo)
         return moment + elapsed
 
@@ -30,14 +31,14 @@ class Length(NamedTuple):
 UNITS = {
     spoken: length
     for length, words in (
-        (Length(0, 1), "s sec secs second seconds sekunde sekunden seconde secondes seconden segundos secondi"),
-        (Length(0, _MINUTE), "m min mins minute minutes minuten minuut minuto minutos minuti minutter"),
-        (Length(0, _HOUR), "h hr hrs hour hours stunde stunden heure heures hora horas ora ore uur"),
-        (Length(0, _DAY), "d day days tag tage tagen jour jours día días dia dias giorno giorni dag dagen"),
-        (Length(0, 7 * _DAY), "week weeks woche wochen semaine semaines semana semanas settimana settimane weken"),
-        (Length(0, 14 * _DAY), "fortnight"),
-        (Length(1, 0), "month months monat monate monaten mois mes meses mese mesi maand maanden"),
-        (Length(12, 0), "year years jahr jahre jahren ans año años ano anos anno anni jaar"),
+        (Length(seconds=1), "s sec secs second seconds sekunde sekunden seconde secondes seconden segundos secondi"),
+        (Length(seconds=_MINUTE), "m min mins minute minutes minuten minuut minuto minutos minuti minutter"),
+        (Length(seconds=_HOUR), "h hr hrs hour hours stunde stunden heure heures hora horas ora ore uur"),
+        (Length(days=1), "d day days tag tage tagen jour jours día días dia dias giorno giorni dag dagen"),
+        (Length(days=7), "week weeks woche wochen semaine semaines semana semanas settimana settimane weken"),
+        (Length(days=14), "fortnight"),
+        (Length(months=1), "month months monat monate monaten mois mes meses mese mesi maand maanden"),
+        (Length(months=12), "year years jahr jahre jahren ans año años ano anos anno anni jaar"),
     )
     for spoken in words.split()
 }
@@ -54,7 +55,7 @@ def read_duration(text: str, language: str, now: datetime) -> timedelta | None:
     said = re.sub(r"^(?:(?:for|in|about|around|another|für) )+", "", duration_figures(text, language))
     if (length := length_of(said)) is None:
         return None
-    return Length(length.months, 0).after(now) - now + timedelta(seconds=length.seconds)
+    return Length(length.months).after(now) - now + timedelta(length.days, length.seconds)
 
 
 def duration_figures(text: str, language: str) -> str:
@@ -65,8 +66,7 @@ def duration_figures(text: str, language: str) -> str:
 def length_of(said: str) -> Length | None:
     for pattern, amount in _AMOUNTS:
         said = pattern.sub(amount, said)
-    months = seconds = 0.0
-    position, previous = 0, None
+    total, position, previous = Length(), 0, None
     while position < len(said):
         if not (part := _PART.match(said, position)):
             return None
@@ -74,8 +74,9 @@ def length_of(said: str) -> Length | None:
         unit = UNITS.get(part[2]) if part[2] else _implied_unit(amount_said, previous, position == len(said))
         if unit is None or (part[2] and previous and unit >= previous):
             return None
-        months, seconds, previous = months + amount_said * unit.months, seconds + amount_said * unit.seconds, unit
-    return Length(months, seconds) if previous else None
+        total = Length(*(so_far + amount_said * size for so_far, size in zip(total, unit, strict=True)))
+        previous = unit
+    return total if previous else None
 
 
 def _implied_unit(amount: float, previous: Length | None, last: bool) -> Length | None:
@@ -84,4 +85,4 @@ def _implied_unit(amount: float, previous: Length | None, last: bool) -> Length 
         return None
     if amount < 1:
         return previous
-    return Length(0, previous.seconds / 60) if previous.seconds in (_MINUTE, _HOUR) and amount < 60 else None
+    return Length(seconds=previous.seconds / 60) if previous.seconds in (_MINUTE, _HOUR) and amount < 60 else None

@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta
 
 from .clock import PARTS_OF_DAY, Clock, read_clock
 from .days import midnight, read_day
-from .durations import duration_figures, length_of
+from .durations import Length, duration_figures, length_of
 from .figures import figures
 from .kinds import Period
 
@@ -30,10 +30,13 @@ _AHEAD = re.compile(r"(?:in|after|dans|en|tra|fra|over) (.+?)(?:'?s? time)?|(.+)
 _AGO = re.compile(r"(.+) (?:ago|fa|geleden)|(?:vor|il y a|hace) (.+)")
 _RECENT = re.compile(r"(?:(?:in|for|over) )?(?:the )?(?:(next|coming)|last|past) (.+)")
 _RANGE = re.compile(r"(?:between (.+) and (.+))|(?:from )?(.+?) (?:to|until|till|through|-) (.+)")
-_OPEN = re.compile(r"(?:(before|until|till)|after|from) (.+)")
+_OPEN = re.compile(r"(?:(before|by|until|till)|after|from) (.+)")
 
 
-def read_moment(text: str, language: str, now: datetime, bare_number_is_hour: bool = True) -> Moment | None:
+def read_moment(
+    text: str, language: str, now: datetime, bare_number_is_hour: bool = True, on: date | None = None
+) -> Moment | None:
+    """`on` is the day of a time that names none."""
     said = figures(text, language)
     if said.count(" ") >= _MOST_WORDS:
         return None
@@ -44,29 +47,36 @@ def read_moment(text: str, language: str, now: datetime, bare_number_is_hour: bo
     if not bare_number_is_hour and re.fullmatch(r"[\d ]+", said):
         return read_day(said, language, now)
     return (
-        _point(said, language, now) or _relative(duration_figures(text, language), now) or _bounded(said, language, now)
+        _point(said, language, now, on)
+        or _relative(duration_figures(text, language), now)
+        or _bounded(said, language, now, on)
     )
 
 
 def _relative(said: str, now: datetime) -> Moment | None:
     for pattern, sign in ((_AHEAD, 1), (_AGO, -1)):
-        if (found := pattern.fullmatch(said)) and (length := length_of(found[1] or found[2])):
+        if (found := pattern.fullmatch(said)) and (length := _length(found[1] or found[2])):
             moment = length.after(now, sign)
-            return moment if length.seconds % 86400 else moment.date()
-    if (found := _RECENT.fullmatch(said)) and (length := length_of(found[2]) or length_of(f"1 {found[2]}")):
+            return moment if length.seconds or length.days % 1 else moment.date()
+    if (found := _RECENT.fullmatch(said)) and (length := _length(found[2])):
         return Period(now, length.after(now)) if found[1] else Period(length.after(now, -1), now)
     return None
 
 
-def _point(said: str, language: str, now: datetime) -> Moment | None:
+def _length(said: str) -> Length | None:
+    """`hour` is one hour in `the next hour`."""
+    return length_of(said) or length_of(f"1 {said}")
+
+
+def _point(said: str, language: str, now: datetime, on: date | None = None) -> Moment | None:
     """A day, a part of a day and a time of day, each optional and in any order."""
     part = found[1] if (found := _PART_OF_DAY.search(said)) else None
     words = _PART_OF_DAY.sub("", said, count=1).split()
     if not words:
-        return _part_of_day(part, None, now) if part else None
+        return _part_of_day(part, on, now) if part else None
     whole = " ".join(words)
     if (clock := read_clock(whole, part)) and not re.fullmatch(r"(?:19|20)\d\d", whole):
-        return _next_time(clock, now)
+        return _time_on(on, clock, now) if on else _next_time(clock, now)
     if day := _day(whole, language, now):
         return day if not part else _part_of_day(part, day, now) if isinstance(day, date) else None
     # The longest time of day first, so that `march 3rd 7 30` is not the year 7.
@@ -106,18 +116,18 @@ def _part_of_day(part: str, day: date | None, now: datetime) -> Period:
     return Period(first + start, first + end)
 
 
-def _bounded(said: str, language: str, now: datetime) -> Period | None:
+def _bounded(said: str, language: str, now: datetime, on: date | None) -> Period | None:
     """`between three and four pm`, `monday to friday`, `after six pm`."""
     if found := _RANGE.fullmatch(said):
         first, last = found[1] or found[3], found[2] or found[4]
         closing = read_clock(last)
         if closing and closing.certain and (opening := read_clock(first)) and not opening.certain:
             first += " pm" if opening.seconds + 12 * 3600 < closing.seconds else " am"
-        start = _edges(_point(first, language, now), now).start
+        start = _edges(_point(first, language, now, on), now).start
         end = _edges(_point(last, language, start), now).end if start else None
         return Period(start, end) if start and end and start < end else None
     if found := _OPEN.fullmatch(said):
-        start, end = _edges(_point(found[2], language, now), now)
+        start, end = _edges(_point(found[2], language, now, on), now)
         if start and found[1]:
             return Period(None, start if found[1] == "before" else end)
         if start:

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
-from ..results import Resolver
+from ..results import Heard, Resolver
 from .slot import SlotResolver
+
+_TIMES = ("date", "time")
 
 
 class ResolverAt(Resolver):
@@ -17,8 +19,9 @@ class ResolverAt(Resolver):
         self._slots = slots
         self._now = now
 
-    def resolve(self, slot: str, text: str) -> Any:
-        if slot not in self._slots:
+    def resolve(self, slot: str, text: str, others: Heard = ()) -> Any:
+        slots, now = self._slots, self._now
+        if slot not in slots:
             return text
-        now = self._now
-        return self._slots[slot].resolve(text, now if isinstance(now, datetime) else datetime.fromtimestamp(int(now)))
+        times = [(slots[name].type, said) for name, said in others if name in slots and slots[name].type in _TIMES]
+        return slots[slot].resolve(text, now if isinstance(now, datetime) else datetime.fromtimestamp(int(now)), times)

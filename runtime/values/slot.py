@@ -46,12 +46,17 @@ class SlotResolver:
         resolver._trained = self._trained
         return resolver
 
-    def resolve(self, text: str, now: datetime) -> Any:
-        given, value_type = self._given, self._known.type
+    @property
+    def type(self) -> str:
+        return self._known.type
+
+    def resolve(self, text: str, now: datetime, times: Sequence[tuple[str, str]] = ()) -> Any:
+        """`times` has the type and text of the command's other dates and times."""
+        given, value_type = self._given, self.type
         if forms := given.same(text):
             return _sole([given.values[form] for form in forms], text)
         if value_type in PARSED_TYPES:
-            return self._parse(text, now)
+            return self._parse(text, now, times)
         if value_type != "text" and (forms := self._trained.same(text)):
             return _sole([self._meaning(form) for form in forms], text)
         near = [given.values[form] for form in given.near(text)]
@@ -74,11 +79,14 @@ class SlotResolver:
                 return _sole([self._given.values[form] for form in forms], value)
         return value
 
-    def _parse(self, text: str, now: datetime) -> Any:
-        from .typed import read_typed
+    def _parse(self, text: str, now: datetime, times: Sequence[tuple[str, str]]) -> Any:
+        from .typed import read_time_among, read_typed
 
         listed = _sole([self._trained.values[form] for form in self._trained.same(text)], text)
-        value = read_typed(self._known.type, str(listed), self._language, now)
+        if self.type == "time":
+            value = read_time_among(str(listed), times, self._language, now)
+        else:
+            value = read_typed(self.type, str(listed), self._language, now)
         return listed if value is None else value
 
 

@@ -7,8 +7,8 @@ from ..errors import BackendError
 from ..family import Model
 
 # With the extra that installs each.
-BACKENDS = {"cpu": None, "onnxruntime": "onnx"}
-AUTOMATIC = ("cpu", "onnxruntime")  # fastest first
+BACKENDS = {"cpu": None, "onnxruntime": "onnx", "cuda": "gpu", "tensorrt": "gpu"}
+AUTOMATIC = ("cpu", "onnxruntime")  # fastest first; a GPU would add seconds to a start, so it must be asked for
 
 
 def open_network(backend: str, model: Model) -> tuple[str, Any]:

@@ -1,0 +1,1 @@
+"""The fused CUDA kernels, a block for each utterance. Only the `layout` modules are imported without Numba."""

@@ -1,0 +1,1 @@
+"""Backend `cuda`: the fused Numba CUDA kernels, launched through PyCUDA. Only `driver` touches a GPU."""

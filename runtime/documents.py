@@ -154,6 +154,15 @@ def _kind(event: object) -> str:
     return type(event).__name__.removesuffix("Event")
 
 
+def plain_node(node: Any) -> Any:
+    """A YAML node as plain Python values, with its scalars `typed`."""
+    if isinstance(node, Table):
+        return {str(key): plain_node(item) for key, item in node.items()}
+    if isinstance(node, list):
+        return [plain_node(item) for item in node]
+    return typed(node) if isinstance(node, Scalar) else node
+
+
 def typed(scalar: Scalar) -> str | int | float | bool:
     """A bare scalar that JSON would read as a number or a truth value becomes one."""
     try:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from ..documents import Scalar, Table, place, read_json, read_yaml, typed
+from ..documents import place, plain_node, read_json, read_yaml
 from ..engine import SLUEngine
 from ..errors import DataError, InputError
 from .names import Names
@@ -35,17 +35,9 @@ def _names(path: Path, slot: str, names: Any) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for item in [names] if isinstance(names, dict) else names or []:
         if isinstance(item, dict):
-            found |= {str(name): _plain(value) for name, value in item.items()}
+            found |= {str(name): plain_node(value) for name, value in item.items()}
         elif isinstance(item, str | int | float):
             found[str(item)] = None
         elif item is not None:
             raise DataError(f"{place(path, slot)}: found {item!r:.80} under {slot!r}; expected a name.")
     return found
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, Table):
-        return {str(key): _plain(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_plain(item) for item in value]
-    return typed(value) if isinstance(value, Scalar) else value

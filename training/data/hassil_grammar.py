@@ -6,11 +6,10 @@ from typing import Any, NamedTuple
 
 from hassil.expression import Sentence
 
-from runtime.documents import place
+from runtime.documents import place, plain_node
 from runtime.errors import DataError
 from runtime.home_assistant.grammar import AREA, HOME_LISTS, NAME, Form, Meaning, SlotList
 from runtime.home_assistant.wording import spellings
-from runtime.values.file import _plain as plain_node
 
 from . import hassil_lists
 from .contents import Contents

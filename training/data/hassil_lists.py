@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 
 from hassil.expression import INLINE_RANGE_PATTERN, Sentence
 
-from runtime.documents import place
+from runtime.documents import place, plain_node
 from runtime.errors import DataError
 from runtime.home_assistant.grammar import HOME_LISTS, NAME, SlotList
 from runtime.home_assistant.wording import spellings
-from runtime.values.file import _plain as plain_node
 from runtime.values.names import MAX_NAMES
 
 from .hassil_expressions import Template, parse

@@ -8,8 +8,7 @@ from runtime import Result
 from runtime.text import word_spans
 
 from ..data.examples import Example, Span, covered_words
-
-INTENT_JOINER = "#"
+from ..tagger.scoring import BETWEEN_INTENTS, spans_of
 
 
 class Filling(NamedTuple):
@@ -55,15 +54,12 @@ def _on_words(text: str, labels: list[str], spans: tuple[Span, ...]) -> Meaning:
         Filling(slot, text[places[positions[0]][0] : places[positions[-1]][1]] if positions else "", positions)
         for slot, positions in covered_words(text, spans)
     )
-    intents = frozenset(intent for label in labels for intent in label.split(INTENT_JOINER) if intent)
+    intents = frozenset(intent for label in labels for intent in label.split(BETWEEN_INTENTS) if intent)
     return Meaning(intents, Counter(fillings))
 
 
 def _found_on_words(result: Result) -> Meaning:
-    slots = (slot for command in result.commands for slot in command.slots)
-    spans = {Span(slot.name, slot.start, slot.end or 0) for slot in slots if slot.start is not None}
-    in_order = tuple(sorted(spans, key=lambda span: span.start))
-    return _on_words(result.text, [command.intent for command in result.commands], in_order)
+    return _on_words(result.text, [command.intent for command in result.commands], spans_of(result))
 
 
 def _of_acts(acts: list[tuple[str, str | None, Any]]) -> Meaning:

@@ -12,10 +12,11 @@ from .targets import DOT, SETTING, TARGETS
 
 
 def entry_points() -> list[Callable[..., int]]:
-    """Each becomes the C function `slu_<name>_<target>`, taking (model, workspace, ...) with the records by address."""
+    """Each becomes the C function `slu_<name>_<target>`, taking the addresses of two records, and three more."""
+    from .pointer import read_turn
     from .tagger import tag
 
-    return [tag]
+    return [tag, read_turn]
 
 
 def numba_type(annotation: Any) -> Any:
@@ -38,7 +39,7 @@ def entry_module(function: Callable[..., int], symbol: str) -> Any:
     body = inline(function)
     signature = result(types.CPointer(model), types.CPointer(workspace), *others)
     entry = cfunc(signature, error_model="numpy", _nrt=False)(
-        lambda model, workspace, sentence, words, allowed: body(model[0], workspace[0], sentence, words, allowed)
+        lambda model, workspace, first, second, third: body(model[0], workspace[0], first, second, third)
     )
     module = llvm.parse_assembly(entry.inspect_llvm())
     for defined in (*module.functions, *module.global_variables):

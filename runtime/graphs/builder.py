@@ -22,6 +22,7 @@ class Graph:
         self._domains: dict[str, int] = parent._domains if parent else {"": OPSET}
         self._nodes: list[onnx.NodeProto] = []
         self._inputs: list[onnx.ValueInfoProto] = []
+        self._elements: dict[str, int] = {}
         # By identity, so that an unrolled loop stores each array once.
         self._constants: dict[int, tuple[str, NDArray[Any]]] = {}
 
@@ -72,14 +73,23 @@ class Graph:
         results = self.ops(len(outputs), "Scan", *zeros, *stacked, body=body.proto(outputs), num_scan_inputs=len(rows))
         return [self.op("Squeeze", value, ints(1)) for value in results[len(sizes) :]]
 
+    def typed(self, value: str, element: int) -> str:
+        """Mark an output that is not of floats."""
+        self._elements[value] = element
+        return value
+
     def proto(self, outputs: Mapping[str, Shape]) -> onnx.GraphProto:
-        described = [helper.make_tensor_value_info(name, TensorProto.FLOAT, shape) for name, shape in outputs.items()]
+        described = [
+            helper.make_tensor_value_info(name, self._elements.get(name, TensorProto.FLOAT), shape)
+            for name, shape in outputs.items()
+        ]
         constants = [numpy_helper.from_array(array, name) for name, array in self._constants.values()]
         return helper.make_graph(self._nodes, self._name("graph"), self._inputs, described, constants)
 
     def model(self, **outputs: tuple[str, Shape]) -> onnx.ModelProto:
         """Each keyword names an output, and gives its value and shape."""
         self._nodes += [helper.make_node("Identity", [value], [name], name) for name, (value, _) in outputs.items()]
+        self._elements |= {name: self._elements.get(value, TensorProto.FLOAT) for name, (value, _) in outputs.items()}
         graph = self.proto({name: shape for name, (_, shape) in outputs.items()})
         opsets = [helper.make_opsetid(*domain) for domain in self._domains.items()]
         return helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION, producer_name="edge-slu")

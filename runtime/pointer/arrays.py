@@ -1,5 +1,7 @@
 """A turn as NumPy arrays, for networks that are graphs (ONNX, torch)."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -23,3 +25,7 @@ def weights(turn: Heard) -> NDArray[np.float32]:
 
 def context(turn: Heard) -> NDArray[np.int32]:
     return np.frombuffer(turn.context, np.int32)[:-1]
+
+
+def graph_inputs(turn: Heard) -> dict[str, NDArray[Any]]:
+    return {"words": word_table(turn), "weights": weights(turn), "context": context(turn)}

@@ -15,11 +15,16 @@ ENUMERABLE_SHARE = 0.2  # of the rate, for slots that seldom gain a value
 class Inventor:
     def __init__(self, inventory: Inventory) -> None:
         self._enumerable = inventory.enumerable
-        value_words = [word for values in inventory.labels.values.values() for value in values for word in spell(value)]
-        self._value_words = sorted({word for word in value_words if word in inventory.word_counts})
+        self._value_words = [
+            word
+            for utterance in inventory.utterances
+            for _, value in utterance.values
+            for word in spell(value)
+            if word in utterance.best
+        ]
         limit = max(1, COMMON * len(inventory.utterances))
         self._rare_words = sorted(
-            {word for word, count in inventory.word_counts.items() if count <= limit}.difference(value_words)
+            {word for word, count in inventory.word_counts.items() if count <= limit}.difference(self._value_words)
         )
 
     def replacement(self, slot: str, rate: float, rng: random.Random) -> Words | None:

@@ -12,6 +12,7 @@ from runtime.model_file import ModelFile, pack_word_list
 from runtime.pointer.model import PointerModel
 from runtime.pointer.network import MARKS
 from runtime.results import Resolver
+from runtime.values import SlotValues, Values
 
 from ..data import Dataset
 from ..options import Options
@@ -76,7 +77,9 @@ class Learner:
         }
         weights = self._acts.tensors() | self._values.pointer.stored()
         tensors = {name: tensor.detach().contiguous().numpy() for name, tensor in weights.items()}
-        return ModelFile("pointer", description, tensors | {"vocabulary": pack_word_list(inventory.vocabulary)})
+        tensors["vocabulary"] = pack_word_list(inventory.vocabulary)
+        values = Values({slot: SlotValues("open", listed) for slot, listed in inventory.labels.values.items()})
+        return ModelFile("pointer", description, tensors | values.tensors())
 
     def _hiding_rates(self) -> Tensor:
         """How often each word is shown as unknown. Rare words are the most like those never seen."""

@@ -21,6 +21,7 @@ from .recipes import Recipe
 from .reference import memberships
 
 INVENTED = 0.5
+FAMILIAR = 1 / 1000  # of the turns
 CERTAIN = 30.0  # a logit
 NOT_CAUGHT = (MARKS[UNKNOWN],)
 
@@ -43,7 +44,8 @@ class ValueTeacher(nn.Module):
         self._hiding_rates = dict(zip(inventory.vocabulary, hiding_rates.tolist(), strict=True))
         self._generated = set(inventory.vocabulary[: inventory.counts.generated])
         self._slots = {slot: index for index, slot in enumerate(inventory.labels.slots)}
-        self._sentences = [
+        self._sentences = self._telling() if recipe.extended else []
+        self._sentences = self._sentences or [
             self._sentence(words, utterance.values)
             for utterance in inventory.utterances
             for words in utterance.sentences
@@ -93,13 +95,33 @@ class ValueTeacher(nn.Module):
             targets.append((slot, found[:1], spelled if caught else NOT_CAUGHT))
         return Sentence(words, tuple((slot, spelled) for slot, _, spelled in sorted(targets)))
 
+    def _telling(self) -> list[Sentence]:
+        """Here the act CNN deals with mishearings, and the pointer learns only what words say.
+
+        A rare word that a recogniser made up may be a value that training lacks, and must not be learnt as filler.
+        """
+        utterances = self._inventory.utterances
+        counts = Counter(word for utterance in utterances for word in set().union(*utterance.sentences))
+        value_words = {word for utterance in utterances for _, value in utterance.values for word in spell(value)}
+        familiar = {word for word, count in counts.items() if count >= FAMILIAR * len(utterances)}
+        sentences = []
+        for utterance in utterances:
+            for words in utterance.sentences:
+                sentence = self._sentence(words, utterance.values)
+                caught = tuple(found for found in sentence.values if found[1] != NOT_CAUGHT)
+                rest = set(words).difference(*(value for _, value in caught))
+                if caught == sentence.values:
+                    if rest <= familiar or words == utterance.transcript:
+                        sentences.append(sentence)
+                elif rest <= familiar - value_words:
+                    sentences.append(Sentence(words, caught))
+        return sentences
+
     def _shuffled(self, rng: random.Random) -> list[Sentence]:
         return rng.sample(self._sentences, len(self._sentences))
 
     def _invented(self, rng: random.Random) -> list[Sentence]:
-        """Here the act CNN deals with mishearings, so the pointer learns only from values that it could have caught."""
-        clean = [found for found in self._sentences if all(value != NOT_CAUGHT for _, value in found.values)]
-        counts = Counter(clean or self._sentences)
+        counts = Counter(self._sentences)
         # Logs repeat a few stock phrases endlessly.
         odds = [math.sqrt(count) for count in counts.values()]
         sentences = []

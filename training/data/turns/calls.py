@@ -1,12 +1,12 @@
 """A DSTC2 call as published: a folder with the system's `log.json` and the annotators' `label.json`."""
 
-import json
 from pathlib import Path
 from typing import Any
 
+from runtime.documents import read_json
 from runtime.errors import DataError
 
-from ..files import children, plain_name, read_text
+from ..files import children, plain_name
 from .fields import make_turn
 from .turn import Turn
 
@@ -43,10 +43,7 @@ def read(path: Path) -> list[Turn]:
 def _turns(folder: Path, name: str) -> list[Any]:
     if not (path := children(folder).get(name)):
         raise DataError(f"{folder} has no {name}; expected a call's log.json and label.json side by side.")
-    try:
-        call = json.loads(read_text(path))
-    except (ValueError, RecursionError) as error:
-        raise DataError(f"{path} is not valid JSON: {error}.") from None
+    call = read_json(path)
     turns = call.get("turns") if isinstance(call, dict) else None
     if not isinstance(turns, list):
         raise DataError(f'{path} has no list under "turns"; expected a DSTC2 call.')

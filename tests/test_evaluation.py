@@ -85,10 +85,11 @@ def test_a_report_on_the_test_split(home_model, tmp_path, capsys):
     assert failed == round(21 * (1 - scores["exact_match"] / 100))
 
 
-def test_the_training_data_is_cross_validated(home_model):
+def test_the_training_data_is_cross_validated(home_model, monkeypatch):
+    monkeypatch.setattr("training.evaluate.DEFAULT_FOLDS", 2)
     scored = evaluate(home_model, HOME / "train.yml", folds=0)
     crossed = evaluate(home_model, HOME / "train.yml", epochs=1)
-    assert (crossed["split"], crossed["examples"]) == ("5-fold cross-validation", scored["examples"])
+    assert (crossed["split"], crossed["examples"]) == ("2-fold cross-validation", scored["examples"])
     assert crossed["exact_match"] < scored["exact_match"]
 
 

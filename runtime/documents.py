@@ -117,7 +117,7 @@ class _YamlBuilder:
         return scalar
 
     def _table(self, start: Any, depth: int) -> Table:
-        table, merged = Table(), {}
+        table, merged = Table(), Table()
         table.line = start.start_mark.line + 1
         for event in self._until("MappingEnd"):
             if _kind(event) != "Scalar":

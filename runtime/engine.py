@@ -7,13 +7,13 @@ from datetime import datetime
 from functools import partial
 from numbers import Real
 from time import time
+from typing import Any
 
 from . import family, model_file
 from .backends import open_network
 from .errors import InputError
 from .inputs import (
     Act,
-    Hypotheses,
     NBest,
     check_batch,
     check_context,
@@ -112,7 +112,7 @@ class SLUEngine:
         allowed = self._every_intent if intents is None else intent_mask(intents, self._intents)
         moment = time() if now is None else check_now(now)
         parse: Callable[..., Result]
-        heard: str | Hypotheses
+        heard: Any
         if isinstance(text, str):
             parse, heard = self._parser.parse, check_text(text)
         elif heard := weigh_hypotheses(text):

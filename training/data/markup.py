@@ -39,11 +39,10 @@ def _fields(contents: Contents, label: str, where: str) -> dict[str, Any]:
         parsed = json.loads(label)
     except (ValueError, RecursionError):
         raise DataError(f"{where}: {label} is not valid JSON; {_EXPECTED}, with straight double quotes.") from None
-    fields: dict[str, Any]
-    fields, *others = parsed if isinstance(parsed, list) else [parsed]
-    if others:
+    entities: list[dict[str, Any]] = parsed if isinstance(parsed, list) else [parsed]
+    if len(entities) > 1:
         contents.note(f"{where}: words belong to one slot, so all entities but the first in {label} are left out.")
-    return fields
+    return entities[0]
 
 
 def _take_slot(contents: Contents, words: str, fields: dict[str, Any], where: str) -> str:

@@ -87,10 +87,10 @@ def _examples(examples: Any, path: Path, where: str) -> Iterator[tuple[str, str]
                 raise DataError(f"{path}, line {number}: expected `- ` before the example {line!r:.80}.")
     elif isinstance(examples, list):
         for example in filter(None, examples):
-            text = example.get("text") if isinstance(example, Table) else example
-            if not isinstance(text, Scalar):
+            sentence = example.get("text") if isinstance(example, Table) else example
+            if not isinstance(sentence, Scalar):
                 raise DataError(f"{where}: found the example {example!r:.80}; expected text. Write `examples: |`.")
-            yield text.strip(), place(path, text)
+            yield sentence.strip(), place(path, sentence)
     elif examples is not None:
         raise DataError(f"{where}: expected `examples: |` and then lines that start with `- `.")
 

@@ -20,7 +20,7 @@ class Scalar(str):
     """A YAML scalar. It stays text, since `no`, `on` and `7:30` are words here."""
 
     line: int  # of its first character
-    quoted: bool
+    style: str  # a quote, `|` or `>`; empty if bare
 
 
 class Table(dict[str, Any]):
@@ -113,7 +113,7 @@ class _YamlBuilder:
     def _scalar(self, event: Any) -> Scalar:
         scalar = Scalar(event.value)
         scalar.line = event.start_mark.line + (2 if event.style in ("|", ">") else 1)
-        scalar.quoted = bool(event.style)
+        scalar.style = event.style or ""
         return scalar
 
     def _table(self, start: Any, depth: int) -> Table:
@@ -166,7 +166,7 @@ def plain_node(node: Any) -> Any:
 def typed(scalar: Scalar) -> str | int | float | bool:
     """A bare scalar that JSON would read as a number or a truth value becomes one."""
     try:
-        value = str(scalar) if scalar.quoted else json.loads(scalar)
+        value = str(scalar) if scalar.style else json.loads(scalar)
     except (ValueError, RecursionError):
         return str(scalar)
     return value if isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)) else str(scalar)

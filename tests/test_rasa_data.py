@@ -113,6 +113,7 @@ def test_a_regex_that_would_not_end_is_left_out(tmp_path, capsys):
         (nlu("ok", rest="- regex: b\n  examples: |\n    - (a\n"), "line 8: .* not a valid regular expression"),
         (nlu("ok", rest="slot_types:\n  a: colour\n"), "line 7: slot 'a' has the type 'colour'"),
         (nlu("ok", rest="\t- intent: b\n"), "line 6: not valid YAML"),
+        (nlu("a", "b").replace("|", ">"), "line 3: `examples: >` runs the lines together"),
         (nlu("x" * 9000), "line 5: 9,000 characters"),
     ],
     ids=lambda argument: argument[-24:],

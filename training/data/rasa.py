@@ -79,6 +79,8 @@ def _read_item(item: Any, path: Path, contents: Contents) -> None:
 def _examples(examples: Any, path: Path, where: str) -> Iterator[tuple[str, str]]:
     """Each example and its place, from a block of `- ` lines or from a real list."""
     if isinstance(examples, Scalar):
+        if examples.style == ">":
+            raise DataError(f"{where}: `examples: >` runs the lines together. Write `examples: |`.")
         for number, line in enumerate(map(str.strip, examples.split("\n")), examples.line):
             if line.startswith("-"):
                 if text := line[1:].strip():

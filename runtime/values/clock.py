@@ -25,7 +25,7 @@ class Clock(NamedTuple):
 
 def read_clock(said: str, part_of_day: str | None = None) -> Clock | None:
     """`said` is in figures. `part_of_day` settles a time that has no am or pm."""
-    minutes, said = _offset(said)
+    minutes, said = _offset(said.removeprefix("at "))
     said = {"noon": "12 pm", "midday": "12 pm", "midnight": "12 midnight"}.get(said, said)
     if not (found := _CLOCK.fullmatch(_HUNDREDS.sub(r"\1:\2", said))):
         return None

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from text_to_num import alpha2digit
 
-from .spelling import FILLERS
+from .spelling import is_filler
 
 LANGUAGES = ("da", "de", "en", "es", "fr", "it", "nl", "pt")  # whose number words text2num reads
 _DECIMAL_POINT_LANGUAGES = ("en", "he", "hi", "ja", "ko", "th", "zh")
@@ -16,6 +16,7 @@ _TOKEN = re.compile(
     r"|[^\W\d_]+(?:'[^\W\d_]+)*"
     r"|(?<![^\W\d])-(?= ?[$€£]?\.?\d)|[%°$€£¥₹+]"
 )
+_SIGNS = str.maketrans({"−": "-", "’": "'", "º": "°", "²": " squared", "³": " cubed"})
 _DIGIT = "zero|one|two|three|four|five|six|seven|eight|nine|\\d"
 _SCALES = {"hundred": 100, "thousand": 10**3, "k": 10**3, "million": 10**6, "billion": 10**9, "dozen": 12}
 _FRACTIONS = {"half": ".5", "quarter": ".25", "quarters": ".75"}
@@ -36,15 +37,15 @@ _SCALE_AFTER_FIGURE = re.compile(rf"(\d|half|point(?: (?:{_DIGIT})){{1,9}}) (?=h
 _SCALED = re.compile(r"(?<![\d.,:/])(\d{1,15}(?:\.\d{1,15})?) x?(" + "|".join(_SCALES) + r")\b")
 
 
-def tokens(text: str) -> list[str]:
-    spelled = unicodedata.normalize("NFKC", text).lower().replace("−", "-").replace("’", "'").replace("⁄", "/")
+def tokens(text: str, language: str) -> list[str]:
+    spelled = unicodedata.normalize("NFKC", text.translate(_SIGNS)).lower().replace("⁄", "/")
     if any(unicodedata.name(mark, "").startswith("VULGAR") for mark in text if not mark.isascii()):
         spelled = re.sub(r"(?<=\d)(?=\d/\d)", " ", spelled)  # 1½ has become 11/2
-    return [token for token in _TOKEN.findall(spelled) if token not in FILLERS]
+    return [token for token in _TOKEN.findall(spelled) if not is_filler(token, language)]
 
 
 def figures(text: str, language: str) -> str:
-    said = " ".join(_plain_figure(token, language) for token in tokens(text))
+    said = " ".join(_plain_figure(token, language) for token in tokens(text, language))
     if language != "en":
         return " ".join(_plain_figure(token, language) for token in in_figures(said, language).split())
     for pattern, replacement in _BEFORE:

@@ -23,9 +23,9 @@ _SPELLINGS = (
     (re.compile(r"\babends?\b"), "evening"),
     (re.compile(r"\bnachts?\b"), "night"),
     (re.compile(r"^am |\b(?:nächste|kommende|diese)[nr] (?=\w+tag\b|mittwoch)"), ""),
-    (re.compile(r"\b(?:at|around|about|exactly|sharp|um|à)\b ?"), ""),
+    (re.compile(r"\b(?:around|about|exactly|sharp|à)\b ?"), ""),
 )
-_PART_OF_DAY = re.compile(rf"\b(?:in )?(?:the )?({'|'.join(PARTS_OF_DAY)})\b")
+_PART_OF_DAY = re.compile(rf"\b(?:in |at )?(?:the )?({'|'.join(PARTS_OF_DAY)})\b")
 _AHEAD = re.compile(r"(?:in|after|dans|en|tra|fra|over) (.+?)(?:'?s? time)?|(.+) (?:from now|from today|later)")
 _AGO = re.compile(r"(.+) (?:ago|fa|geleden)|(?:vor|il y a|hace) (.+)")
 _RECENT = re.compile(r"(?:(?:in|for|over) )?(?:the )?(?:(next|coming)|last|past) (.+)")

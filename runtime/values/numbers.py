@@ -13,7 +13,7 @@ _SIGN = r"(?P<minus>(?:-|minus|negative|moins|menos|meno|min) )?(?:(?:\+|plus) )
 _AMOUNT = r"(?P<amount>\d{1,300}(?:\.\d+)?)"
 _NUMBER = re.compile(_SIGN + r"(?P<amount>\d+(?:\.\d+)?)")
 _FRACTION = re.compile(r"(?:(\d{1,9}) )?(\d)/([1-9])")
-_ORDINAL = re.compile(r"(\d{1,9}) ?(?:st|nd|rd|th|e|er|ère|ème|º|ª|o|a)?")
+_ORDINAL = re.compile(r"(\d{1,9}) ?(?:st|nd|rd|th|e|er|ère|ème|°|o|a)?")
 _PERCENT = re.compile(
     r" ?(?:%|per ?cents?|pct|prozent|procent|pour ?(?:cent|100)|por (?:ci?ento|100)|per (?:cento|100))$"
 )
@@ -100,7 +100,7 @@ def read_money(text: str, language: str) -> Quantity | None:
 def is_spelled_out(text: str, language: str) -> bool:
     """Whether a number reads as a code: said digit by digit, with a leading zero, or as long as a phone number."""
     digits = read_digits(text, language) or ""
-    return len(digits) >= 3 and (len(tokens(text)) == len(digits) > 3 or digits[0] == "0" or len(digits) >= 9)
+    return len(digits) >= 3 and (len(tokens(text, language)) == len(digits) > 3 or digits[0] == "0" or len(digits) >= 9)
 
 
 def _said(text: str, language: str) -> str:

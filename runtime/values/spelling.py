@@ -5,9 +5,13 @@ import unicodedata
 
 from ..text import words
 
-FILLERS = frozenset(("uh", "uhh", "uhm", "umm", "um", "erm", "hmm", "äh", "ähm", "euh"))
+_FILLERS = frozenset(("uh", "uhh", "uhm", "umm", "um", "erm", "hmm", "äh", "ähm", "euh"))
 _ARTICLES = frozenset(("the", "my", "our", "a", "an"))
 _ACCENTS_AND_APOSTROPHES = re.compile("[\u0300-\u036f'’\u00ad\u200c\u200d]")
+
+
+def is_filler(word: str, language: str) -> bool:
+    return word in _FILLERS and (word, language) != ("um", "pt")  # where it means one
 
 
 def bare_words(text: str) -> list[str]:
@@ -20,7 +24,7 @@ def loose_words(text: str, language: str) -> list[str]:
     """Also without fillers or a leading article, and with numbers as figures."""
     from .figures import in_figures
 
-    spoken = [word for word in bare_words(text) if word not in FILLERS]
+    spoken = [word for word in bare_words(text) if not is_filler(word, language)]
     if len(spoken) > 1 and spoken[0] in _ARTICLES:
         del spoken[0]
     return in_figures(" ".join(spoken), language).split()

@@ -5,13 +5,13 @@ import unicodedata
 
 from ..text import words
 
-_FILLERS = frozenset(("uh", "uhh", "uhm", "umm", "um", "erm", "hmm", "äh", "ähm", "euh"))
+FILLERS = frozenset(("uh", "uhh", "uhm", "umm", "um", "erm", "hmm", "äh", "ähm", "euh"))
 _ARTICLES = frozenset(("the", "my", "our", "a", "an"))
 _ACCENTS_AND_APOSTROPHES = re.compile("[\u0300-\u036f'’\u00ad\u200c\u200d]")
 
 
 def is_filler(word: str, language: str) -> bool:
-    return word in _FILLERS and (word, language) != ("um", "pt")  # where it means one
+    return word in FILLERS and (word, language) != ("um", "pt")  # where it means one
 
 
 def bare_words(text: str) -> list[str]:

@@ -33,3 +33,13 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   target_link_options(slu_kernels PRIVATE LINKER:-z,defs)
 endif()
 install(TARGETS slu_kernels LIBRARY DESTINATION runtime/kernels/cpu)
+
+# Not part of an install: it needs edge-slu[gpu] in the Python found above. It needs no GPU.
+set(SLU_CUDA_ARCHITECTURES "75;87;90" CACHE STRING "GPU architectures for the cuda_kernels target")
+set(SLU_MODEL ${CMAKE_CURRENT_SOURCE_DIR}/runtime/models/assistant-en.slu CACHE FILEPATH "Model for cuda_kernels")
+list(TRANSFORM SLU_CUDA_ARCHITECTURES PREPEND --target=sm_ OUTPUT_VARIABLE cuda_targets)
+get_filename_component(python_scripts ${Python_EXECUTABLE} DIRECTORY)
+add_custom_target(cuda_kernels
+  COMMAND ${python_scripts}/slu build ${SLU_MODEL} ${cuda_targets} --assemble -o ${CMAKE_CURRENT_BINARY_DIR}/cuda
+  COMMENT "Compiling and assembling the CUDA kernels"
+  VERBATIM)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from runtime import InputError, SLUEngine, family, model_file
 from runtime.backends import open_network
+from runtime.cli.build import build
 from runtime.cli.reporting import run_command
 from runtime.files import write_whole
 
@@ -38,7 +39,7 @@ def export(run: Run, output: Path, onnx: bool = False) -> None:
         print(f"  {name:18}{format_scores(scoring.score(engine.parse, examples))}")
     files = {output: quantised.file.to_bytes()}
     if onnx:
-        graph = import_module(f"runtime.graphs.{original.file.family}").build(original)
+        graph = import_module(f"runtime.graphs.{getattr(original, 'kind', original.file.family)}").build(original)
         files = {output.with_suffix(".onnx"): graph.SerializeToString(), **files}
     for path, content in files.items():
         write_whole(path, content)
@@ -56,10 +57,13 @@ def main() -> None:
     parser.add_argument("run", nargs="?", type=Path, metavar="RUN", help="a run's folder; default: the newest in runs/")
     parser.add_argument("--int8", action="store_true", help="quantise the weights (the default, and the only form)")
     parser.add_argument("--onnx", action="store_true", help="also write the plain float ONNX graph beside the model")
+    parser.add_argument("--tensorrt", action="store_true", help="also build its CUDA kernels and engine, for this GPU")
     parser.add_argument("-o", "--output", type=Path, metavar="M.slu", help="default: model.slu in the run's folder")
     arguments = parser.parse_args()
     run = Run.finished(arguments.run)
-    export(run, arguments.output or run.folder / "model.slu", arguments.onnx)
+    export(run, output := arguments.output or run.folder / "model.slu", arguments.onnx)
+    if arguments.tensorrt:
+        build(output, need_engine=True)
 
 
 if __name__ == "__main__":

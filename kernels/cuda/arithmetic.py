@@ -78,14 +78,24 @@ def warp_quantise(target: Pointer, source: Pointer, count: int) -> float:
 
 
 @device
-def lstm_cell(gates: Pointer, cells: Pointer, state: Pointer, unit: int, size: int) -> float:
-    """Advance one unit, write its output to `state` as a byte, and return it. Gates lie in torch's order."""
-    enter, keep, candidate, show = gates[unit], gates[size + unit], gates[2 * size + unit], gates[3 * size + unit]
-    cell = sigmoid(keep) * cells[unit] + sigmoid(enter) * tanh(candidate)
-    output = sigmoid(show) * tanh(cell)
-    cells[unit] = cell
-    signed_bytes(state, 0)[unit] = nearest(output * LEVELS)
-    return output
+def warp_logistic(target: Pointer, values: Pointer, weights: Pointer, count: int) -> None:
+    """Write one probability. The bias follows the weights."""
+    logit = warp_dot(values, weights, count) + weights[count]
+    if thread() % WARP == 0:
+        target[0] = sigmoid(logit)
+
+
+@device
+def warp_softmax(target: Pointer, logits: Pointer, count: int) -> None:
+    peak, total = LOWEST, ZERO
+    for position in strided(thread() % WARP, count, WARP):
+        peak = max(peak, logits[position])
+    peak = warp_max(peak)
+    for position in strided(thread() % WARP, count, WARP):
+        total += math.exp(logits[position] - peak)
+    total = warp_sum(total)
+    for position in strided(thread() % WARP, count, WARP):
+        target[position] = math.exp(logits[position] - peak) / total
 
 
 @device

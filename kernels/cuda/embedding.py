@@ -1,17 +1,33 @@
-"""A word's vector from its pieces."""
+"""Words' vectors."""
 
 from collections.abc import Callable
 
 import numpy as np
 
 from .arithmetic import ONE, ZERO
-from .intrinsics import device, floats, local_floats, signed_bytes, thread
-from .layout import WARP, Pointer, whole
+from .intrinsics import barrier, device, floats, local_floats, signed_bytes, strided, thread
+from .layout import WARP, Pointer, Table, whole
 
 
-def embedder(table: int, scales: int, width: int, pieces: int) -> Callable[..., None]:
+def looker(table: Table, threads: int) -> Callable[..., None]:
+    """The whole block writes a vector for each id. One past the table is the unknown word, row 0."""
+    values, scales, rows, width = table
+
+    @device
+    def look_up(weights: Pointer, vectors: Pointer, ids: Pointer, count: int) -> None:
+        for word in strided(thread() // WARP, count, threads // WARP):
+            row = ids[word] if ids[word] < rows else 0
+            for column in strided(thread() % WARP, width, WARP):
+                stored = signed_bytes(weights, values)[row * width + column]
+                vectors[word * width + column] = np.float32(stored) * floats(weights, scales)[row]
+        barrier()
+
+    return look_up
+
+
+def embedder(table: Table, pieces: int) -> Callable[..., None]:
     """A warp writes the mean of a word's pieces, plus its features: the rows from `pieces` up."""
-    rounds = whole(width, WARP)
+    width, rounds = table.width, whole(table.width, WARP)
     own_floats = local_floats(rounds)
 
     @device
@@ -25,7 +41,8 @@ def embedder(table: int, scales: int, width: int, pieces: int) -> Callable[..., 
             row = max(stored, ~stored)
             is_piece = ONE if row < pieces else ZERO
             count += is_piece
-            values, scale = signed_bytes(signed_bytes(weights, table), row * width), floats(weights, scales)[row]
+            values = signed_bytes(signed_bytes(weights, table.values), row * width)
+            scale = floats(weights, table.scales)[row]
             for index in range(rounds):
                 value = np.float32(values[min(index * WARP + lane, width - 1)]) * scale
                 averaged[index] += is_piece * value

@@ -45,6 +45,13 @@ def nearest(value: float) -> int:
     return libdevice.float2int_rn(value)
 
 
+@intrinsic
+def opaque(_: Any, value: Any) -> Any:
+    """The same number, hidden from the optimiser."""
+    move = ir.InlineAsm(ir.FunctionType(_CELL, [_CELL]), "mov.b32 $0, $1;", "=r,r")
+    return types.int32(types.int32), lambda context, builder, signature, arguments: builder.call(move, arguments)
+
+
 class _Strided(types.SimpleIteratorType):
     def __init__(self) -> None:
         super().__init__("strided", types.int32)

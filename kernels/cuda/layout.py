@@ -13,6 +13,7 @@ QUAD = 4  # cells in one 16-byte load
 MOST_THREADS = 512  # which leaves each thread 128 registers
 HELD_QUADS = 20  # of weights, in each thread's registers
 SHARED_CELLS = 48 * 1024 // 4  # what a block may have without asking for more
+SPAN_CELLS = 2  # a sentence's first row, where a batch's words are numbered through, and how many it has
 ABSENT = -1e30  # the score of padding
 
 
@@ -54,6 +55,23 @@ class Matrix(NamedTuple):
     quads: int
 
 
+class Table(NamedTuple):
+    """INT8 vectors, row after row."""
+
+    values: int
+    scales: int
+    rows: int
+    width: int
+
+
+class Directions(NamedTuple):
+    """Shared memory for a bidirectional layer. Each has the forward part, then the backward."""
+
+    gates: int
+    memories: int
+    states: int
+
+
 class Tile(NamedTuple):
     """Shared memory for the quantised inputs of a matrix product."""
 
@@ -76,6 +94,12 @@ class Arena:
     def matrix(self, rows: int, columns: int) -> Matrix:
         cells = byte_cells(columns)
         return Matrix(self.take(rows * cells), self.take(rows), rows, columns, cells // QUAD)
+
+    def table(self, rows: int, width: int) -> Table:
+        return Table(self.take(byte_cells(rows * width)), self.take(rows), rows, width)
+
+    def directions(self, size: int) -> Directions:
+        return Directions(self.take(8 * size), self.take(2 * size), self.take(2 * byte_cells(size)))
 
     def tile(self, *matrices: Matrix) -> Tile:
         """Serves each of the `matrices` in turn, within a third of a block's shared memory."""

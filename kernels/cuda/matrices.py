@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .arithmetic import warp_quantise
-from .intrinsics import barrier, device, dot_signed, dot_unsigned, floats, ints, loader, strided, thread
+from .intrinsics import barrier, device, dot_signed, dot_unsigned, floats, ints, loader, opaque, strided, thread
 from .layout import HELD_QUADS, QUAD, WARP, Matrix, Pointer, Tile
 
 
@@ -33,8 +33,11 @@ def product(matrix: Matrix, held_rows: int, held_quads: int, unsigned: bool = Fa
             scale, total, done = held[0], dot(held[1], vector, 0), held_quads
         else:
             scale, total, done = floats(weights, scales)[row], np.int32(0), 0
-        for quad in range(done, quads):
-            total = dot(load_one(ints(weights, values + (quad * rows + row) * QUAD)), ints(vector, quad * QUAD), total)
+        if done < quads:
+            # Unrolled whole, this loop would start all its loads at once, and push the held weights out of registers.
+            for quad in strided(opaque(done), quads, 1):
+                streamed = load_one(ints(weights, values + (quad * rows + row) * QUAD))
+                total = dot(streamed, ints(vector, quad * QUAD), total)
         return np.float32(total) * scale
 
     return Product(hold, multiply)

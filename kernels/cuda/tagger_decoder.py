@@ -9,11 +9,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .arithmetic import ONE, UNIT_SCALE, ZERO, clear, lstm_cell, warp_argmax, warp_sum
+from .arithmetic import ONE, UNIT_SCALE, ZERO, clear, warp_argmax, warp_sum
 from .intrinsics import barrier, block, device, floats, ints, nearest, shared_memory, strided, thread, unsigned_bytes
-from .layout import WARP, Pointer, byte_cells
+from .layout import SPAN_CELLS, WARP, Pointer, byte_cells
 from .matrices import product, share_registers
-from .tagger_layout import LABEL_CELLS, SPAN_CELLS, DecoderPlan
+from .recurrent import advance_lstm
+from .tagger_layout import LABEL_CELLS, DecoderPlan
 from .viterbi import viterbi
 
 MASS_LEVELS = np.float32(255)
@@ -82,7 +83,7 @@ def _loop(plan: DecoderPlan) -> Callable[..., None]:
                 side = 1 if unit >= size else 0
                 if 0 <= tick - side < words:
                     memories, state = floats(shared, common.memories + side * size), ints(states, side * state_cells)
-                    lstm_cell(floats(gates, side * 4 * size), memories, state, unit - side * size, size)
+                    advance_lstm(floats(gates, side * 4 * size), memories, state, unit - side * size, size)
             barrier()
             for label in strided(thread(), label_count, threads):
                 bias, state = floats(weights, output_bias)[label], ints(states, state_cells if label >= intents else 0)

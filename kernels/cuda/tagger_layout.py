@@ -1,20 +1,15 @@
-"""The plans of the tagger's two kernels. They meet at the decoders' input gates: 8 x `decoder_size` floats a word.
-
-Words of a batch are numbered through. A sentence's span is two cells: its first word, and how many it has.
-"""
+"""The plans of the tagger's two kernels. They meet at the decoders' input gates: 8 x `decoder_size` floats a word."""
 
 from typing import NamedTuple
 
-from .layout import Arena, Matrix, Tile, byte_cells, threads_for, whole
+from .layout import Arena, Directions, Matrix, Table, Tile, byte_cells, threads_for, whole
 
-SPAN_CELLS = 2
 LABEL_CELLS = 3  # a word's tag, that tag's probability, and its likeliest intent
 TEAM = 4  # lanes that share the search for the best move into a tag
 
 
 class EncoderWeights(NamedTuple):
-    embedding: int  # bytes, a row for each piece, then for each feature
-    embedding_scales: int
+    embedding: Table  # a row for each piece, then for each feature
     input: Matrix  # both directions' gates, then the attention's query, then its value
     input_bias: int
     forward: Matrix
@@ -36,15 +31,6 @@ class EncoderWork(NamedTuple):
     cells: int
 
 
-class EncoderShared(NamedTuple):
-    """The last three have a part for each direction."""
-
-    tile: Tile
-    gates: int
-    memories: int
-    states: int
-
-
 class EncoderPlan(NamedTuple):
     embedding_size: int
     size: int
@@ -52,7 +38,8 @@ class EncoderPlan(NamedTuple):
     pieces: int
     weights: EncoderWeights
     work: EncoderWork
-    shared: EncoderShared
+    tile: Tile
+    directions: Directions
     shared_cells: int
     threads: int
 
@@ -65,8 +52,7 @@ def plan_encoder(embedding: int, size: int, attention: int, decoder: int, pieces
     projected = 8 * size + embedding + attention
     arena = Arena()
     weights = EncoderWeights(
-        embedding=arena.take(byte_cells((pieces + features) * embedding)),
-        embedding_scales=arena.take(pieces + features),
+        embedding=arena.table(pieces + features, embedding),
         input=arena.matrix(projected, embedding),
         input_bias=arena.take(projected),
         forward=arena.matrix(4 * size, size),
@@ -82,14 +68,9 @@ def plan_encoder(embedding: int, size: int, attention: int, decoder: int, pieces
         arena.take(embedding), arena.take(projected), arena.take(2 * size), arena.take(attention), arena.cells
     )
     arena = Arena()
-    shared = EncoderShared(
-        tile=arena.tile(weights.input, weights.from_states, weights.from_context),
-        gates=arena.take(8 * size),
-        memories=arena.take(2 * size),
-        states=arena.take(2 * byte_cells(size)),
-    )
+    tile, directions = arena.tile(weights.input, weights.from_states, weights.from_context), arena.directions(size)
     threads = threads_for(4 * size, 8 * decoder)
-    return EncoderPlan(embedding, size, attention, pieces, weights, work, shared, arena.cells, threads)
+    return EncoderPlan(embedding, size, attention, pieces, weights, work, tile, directions, arena.cells, threads)
 
 
 class DecoderWeights(NamedTuple):

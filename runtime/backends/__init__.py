@@ -1,4 +1,4 @@
-"""Backends run a model's network. Each is a package with a module for each family, holding `Network(model)`."""
+"""Backends run a model's network. Each is a package with a module for each kind, holding `Network(model)`."""
 
 from importlib import import_module
 from typing import Any
@@ -28,9 +28,11 @@ def _open(backend: str, model: Model) -> Any:
     if not isinstance(backend, str) or backend not in BACKENDS:
         raise BackendError(f"There is no backend {backend!r}. Choose from: auto, {', '.join(BACKENDS)}.")
     try:
-        return import_module(f".{backend}.{model.file.family}", __name__).Network(model)
+        return import_module(f".{backend}.{getattr(model, 'kind', model.file.family)}", __name__).Network(model)
     except ImportError as error:
-        target = f".[{BACKENDS[backend]}]" if BACKENDS[backend] else "."
+        # `cpu` leaves a base model's transformer to ONNX Runtime.
+        extra = BACKENDS[backend] or ("onnx" if error.name in ("onnx", "onnxruntime") else None)
+        target = f".[{extra}]" if extra else "."
         raise BackendError(
             f'Backend {backend!r} can\'t run: {error}. Run `pip install -e "{target}"` in the edge-slu checkout.'
         ) from error

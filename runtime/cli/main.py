@@ -4,11 +4,11 @@ import argparse
 from collections.abc import Sequence
 
 from .. import __version__
-from . import evaluate, parse, serve, train
+from . import build, evaluate, parse, serve, train
 from .reporting import run_command
 
 # Each has `add_arguments(parser)` and `run(arguments)`; its docstring is its help.
-COMMANDS = {"parse": parse, "train": train, "eval": evaluate, "serve": serve}
+COMMANDS = {"parse": parse, "train": train, "eval": evaluate, "build": build, "serve": serve}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 import onnx
 from numpy.typing import NDArray
-from onnx import TensorProto
 
 from ..tagger.model import TaggerModel
 from .builder import ints
@@ -40,17 +39,14 @@ class EncoderBuilder(Builder):
 
     def _encode(self, shape: tuple[int | str, ...]) -> tuple[str, str, str]:
         """The BiLSTM's states, the attention's output, and `complete`."""
-        graph, zero = self._graph, np.array(0, np.int32)
-        pieces = graph.input(shape, "pieces", TensorProto.INT32)
-        present = graph.op("GreaterOrEqual", graph.op("Gather", pieces, ints(0), axis=2), zero)
-        # A padding word is read as the unknown word, since the mean of no pieces is not a number.
-        flat = self._embed(graph.op("Flatten", graph.op("Where", present, pieces, zero), axis=2))
+        graph = self._graph
+        pieces, present = graph.pieces(shape)
+        flat = self._embed(graph.op("Flatten", pieces, axis=2))
         leading = graph.op("Gather", graph.op("Shape", pieces), ints(0, 1))
         vectors = graph.op("Reshape", flat, graph.op("Concat", leading, ints(self._model.sizes.embedding_size), axis=0))
         weights = [np.stack([self._gates(f"{name}.{part}") for name in DIRECTIONS]) for part in ("input", "recurrent")]
         states, last = graph.recur("LSTM", vectors, present, *weights, self._lstm_bias(), **self._lstm_attributes())
-        logit = graph.op("MatMul", graph.op("Gather", last, np.array(0)), self._floats("complete.weight"))
-        complete = graph.op("Sigmoid", graph.op("Add", logit, self._floats("complete.bias")))
+        complete = graph.complete(last, self._floats("complete.weight"), self._floats("complete.bias"))
         return states, self._attend_to(vectors, present), complete
 
     def _attend_to(self, vectors: str, present: str) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 from onnx import TensorProto
 
 from ..weights import Floats, quantise
-from .builder import Graph, Input, ints
+from .builder import Graph, Input, Shape, ints
 
 Precision = Literal["int8", "fp16"]
 
@@ -20,6 +20,15 @@ class TypedGraph(Graph):
     def __init__(self, precision: Precision) -> None:
         super().__init__()
         self._precision = precision
+
+    def pieces(self, shape: Shape) -> tuple[str, str]:
+        """The input, (sentences, words, width), and whether each word is there: (sentences, words, 1).
+
+        A padding word becomes the unknown word, since the mean of no pieces is not a number.
+        """
+        pieces, zero = self.input(shape, "pieces", TensorProto.INT32), np.array(0, np.int32)
+        present = self.op("GreaterOrEqual", self.op("Gather", pieces, ints(0), axis=2), zero)
+        return self.op("Where", present, pieces, zero), present
 
     def project(self, rows: str, matrix: Floats) -> str:
         """`rows @ matrix.T`."""
@@ -41,6 +50,10 @@ class TypedGraph(Graph):
         by_word = self.op("Transpose", rows, perm=[1, 0, 2])
         states, last = self.ops(2, kind, by_word, *weights, lengths, **attributes)
         return self.op("Reshape", self.op("Transpose", states, perm=[2, 0, 1, 3]), ints(0, 0, -1)), last
+
+    def complete(self, last: str, weight: Floats, bias: Floats) -> str:
+        """From the last states that `recur` gave."""
+        return self.op("Sigmoid", self.op("Add", self.op("MatMul", self.op("Gather", last, np.array(0)), weight), bias))
 
     def _round_trip(self, value: Input, scales: Floats) -> str:
         zeros = np.zeros(scales.shape, np.int8)

@@ -1,7 +1,6 @@
 """Runs the CUDA kernels' Python source in Numba's simulator, on memory that reports what a GPU would get wrong."""
 
 import sys
-from contextlib import contextmanager
 from importlib import import_module
 
 import numpy as np
@@ -13,17 +12,6 @@ from .memory import Memory, Pointer
 sys.modules["runtime.kernels.cuda.intrinsics"] = intrinsics
 
 
-@contextmanager
-def _quick_switches():
-    """The simulator's manager spins, and would keep the interpreter from each waking thread for 5 ms."""
-    usual = sys.getswitchinterval()
-    sys.setswitchinterval(1e-5)
-    try:
-        yield
-    finally:
-        sys.setswitchinterval(usual)
-
-
 def launch(kernel, blocks, threads, *pointers):
     intrinsics.begin_launch(threads)
     for pointer in pointers:
@@ -33,8 +21,7 @@ def launch(kernel, blocks, threads, *pointers):
         with intrinsics.running():
             kernel(*pointers)
 
-    with _quick_switches():
-        FakeCUDAKernel(run, device=False)[blocks, threads]()
+    FakeCUDAKernel(run, device=False)[blocks, threads]()
 
 
 class Simulator:

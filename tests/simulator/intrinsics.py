@@ -2,8 +2,10 @@
 
 import sys
 import threading
+import time
 from contextlib import contextmanager
 from functools import partial
+from queue import SimpleQueue
 
 import numpy as np
 
@@ -15,10 +17,15 @@ _launch = {}  # what the threads of a block or a warp have in common
 _lock = threading.Lock()
 
 
-class _Warp:
-    def __init__(self):
-        self.arrived = threading.Barrier(WARP)
-        self.offers = [[None] * WARP, [None] * WARP]  # in turn, so that a quick lane overwrites nothing
+def _mailboxes():
+    return [{mask: SimpleQueue() for mask in (1, 2, 4, 8, 16)} for _ in range(WARP)]
+
+
+def _is_alive(worker):
+    """The simulator's manager polls this in a busy loop, which would keep the interpreter from the threads."""
+    if not worker.syncthreads_blocked:
+        time.sleep(1e-4)
+    return threading.Thread.is_alive(worker)
 
 
 def begin_launch(threads):
@@ -36,7 +43,8 @@ def _common(name, make):
 @contextmanager
 def running():
     me = threading.current_thread()
-    me.moment, me.exchanges, me.warp = (block(), 0, thread()), 0, _common(("warp", thread() // WARP), _Warp)
+    me.moment, me.warp = (block(), 0, thread()), _common(("warp", thread() // WARP), _mailboxes)
+    me.is_alive = partial(_is_alive, me)
     yield
     _meet("the end")
 
@@ -74,18 +82,16 @@ def barrier():
 
 
 def exchange(value, mask):
-    me = threading.current_thread()
-    offers, me.exchanges = me.warp.offers[me.exchanges % 2], me.exchanges + 1
-    offers[thread() % WARP] = value
-    me.warp.arrived.wait(timeout=60)  # breaks if a lane never comes
-    return offers[thread() % WARP ^ mask]
+    warp, lane = threading.current_thread().warp, thread() % WARP
+    warp[lane ^ mask][mask].put(value)
+    return warp[lane][mask].get(timeout=60)  # fails if the other lane never comes
 
 
 def nearest(value):
     return round(float(value))
 
 
-strided = range
+strided, opaque = range, int
 floats, ints, signed_bytes, unsigned_bytes = (
     partial(Pointer.view, element=element) for element in (np.float32, np.int32, np.int8, np.uint8)
 )

@@ -43,8 +43,9 @@ def open_gpu() -> Any:
         from .driver import Gpu
     except ImportError as error:
         raise BackendError(
-            f"The GPU backends need an NVIDIA GPU, its driver and PyCUDA: {error}. Install the driver and the CUDA "
-            'toolkit (JetPack has both), then run `pip install -e ".[gpu]" pycuda` in the edge-slu checkout.'
+            f"Backends 'cuda' and 'tensorrt' need an NVIDIA GPU, its driver and PyCUDA: {error}. Install the driver "
+            'and the CUDA toolkit (JetPack has both), then run `pip install -e ".[gpu]" pycuda` in the edge-slu '
+            "checkout. docs/gpu.md says how to add TensorRT."
         ) from error
     return Gpu()
 

@@ -1,14 +1,31 @@
-"""Weights in the form that `kernels/cuda/layout.py` describes."""
+"""Weights and spans in the form that `kernels/cuda/layout.py` describes."""
 
+from array import array
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...kernels.cuda.layout import QUAD, Matrix
+from ...kernels.cuda.layout import QUAD, Matrix, Table
 from ...weights import Floats
 
 Quantised = tuple[NDArray[np.int8], Floats]
+Span = tuple[int, int]  # a sentence's first row, and its words
+
+
+def end_to_end(lengths: Sequence[int]) -> list[Span]:
+    return list(zip(accumulate(lengths, initial=0), lengths, strict=False))
+
+
+def padded_spans(lengths: Sequence[int], blocks: int, rows: int) -> list[Span]:
+    """In a table of `blocks` sentences of `rows` words. A block that is left over has no words."""
+    return [(block * rows, lengths[block] if block < len(lengths) else 0) for block in range(blocks)]
+
+
+def span_cells(spans: Iterable[Span]) -> bytes:
+    return array("i", chain.from_iterable(spans)).tobytes()
 
 
 class Image:
@@ -20,6 +37,10 @@ class Image:
     def put(self, offset: int, *parts: NDArray[Any]) -> None:
         content = np.concatenate([part.ravel() for part in parts]).view(np.uint8)
         self.cells[offset:].view(np.uint8)[: len(content)] = content
+
+    def put_table(self, table: Table, vectors: Quantised) -> None:
+        self.put(table.values, vectors[0])
+        self.put(table.scales, vectors[1])
 
     def put_matrix(self, matrix: Matrix, *stacked: Quantised) -> None:
         values = np.zeros((matrix.rows, matrix.quads * QUAD * 4), np.int8)

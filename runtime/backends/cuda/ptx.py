@@ -65,6 +65,6 @@ def _compile(plans: Sequence[Plan], capability: Capability) -> list[bytes]:
             env=os.environ | {"NUMBA_ENABLE_CUDASIM": "0"},
         )
         if done.returncode:
-            reason = " ".join(done.stderr.decode(errors="replace").strip().splitlines()[-3:])
-            raise BackendError(f"The CUDA kernels did not compile for {target_name(capability)}: {reason} {remedy}")
+            reason = done.stderr.decode(errors="replace").strip()[-1000:]
+            raise BackendError(f"The CUDA kernels did not compile for {target_name(capability)}. {remedy}\n{reason}")
         return [Path(output, plan.kernel).read_bytes() for plan in plans]

@@ -1,19 +1,15 @@
 """The host's side of the tagger's fused decoder. Any encoder may fill its `gates` and `completes`."""
 
-from array import array
 from collections.abc import Sequence
-from itertools import chain
 
 import numpy as np
 
-from ...kernels.cuda.layout import ABSENT, Pointer
-from ...kernels.cuda.tagger_layout import LABEL_CELLS, SPAN_CELLS, TEAM, DecoderPlan, plan_decoder
+from ...kernels.cuda.layout import ABSENT, SPAN_CELLS, Pointer
+from ...kernels.cuda.tagger_layout import LABEL_CELLS, TEAM, DecoderPlan, plan_decoder
 from ...tagger.model import TaggerModel
 from ...tagger.network import Tagging
 from .device import Buffer, Cells, Device
-from .packing import Image
-
-Span = tuple[int, int]  # a sentence's first row of gates, and its words
+from .packing import Image, Span, span_cells
 
 
 def decoder_plan(model: TaggerModel) -> DecoderPlan:
@@ -87,7 +83,3 @@ class Decoder:
                 )
             )
         return taggings
-
-
-def span_cells(spans: Sequence[Span]) -> bytes:
-    return array("i", chain.from_iterable(spans)).tobytes()

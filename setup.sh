@@ -12,7 +12,7 @@ state=$(find pyproject.toml CMakeLists.txt kernels -type f ! -name '*.pyc' | sor
 [[ -x .venv/bin/pip ]] || "${PYTHON:-python3}" -m venv .venv
 echo "Installing edge-slu${extras:+ with $extras} and compiling its kernels..." >&2
 tested_torch=()
-[[ ,$extras, =~ ,(train|vectors|speech|dev), ]] && tested_torch=(torch==2.13.0)
+[[ ,$extras, =~ ,(train|pretrained|speech|dev), ]] && tested_torch=(torch==2.13.0)
 .venv/bin/pip install --quiet "${tested_torch[@]}" --editable ".${extras:+[$extras]}" >&2
 rm -f .venv/installed-*
 echo "$state" >"$stamp"

@@ -1,6 +1,6 @@
 """What the engine needs from a family of models."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib import import_module
 from typing import Any, Protocol
 
@@ -26,7 +26,7 @@ class Parser(Protocol):
 
     def parse_batch(self, texts: Sequence[str], allowed: bytes, resolver: Resolver) -> list[Result]: ...
 
-    def set_names(self, slot: str, names: Sequence[str]) -> None:
+    def set_names(self, slot: str, names: Mapping[str, Any]) -> None:
         """Find these too, in place of the last call's. Other threads may be parsing."""
 
 
@@ -34,6 +34,7 @@ class Model(Protocol):
     """A model file whose shapes and index ranges have been checked."""
 
     file: ModelFile
+    kind: str  # of network: the name of its module in each backend, and in `graphs`
     weights: Weights
     values: Values
     intents: tuple[str, ...]

@@ -3,7 +3,8 @@
 import io
 import math
 import random
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -28,6 +29,8 @@ class Schedule:
     weight_decay: float = 0.01
     warm_up: float = 0.03
     gradient_limit: float = 5.0
+    # The share of the rate for parameters whose names start so, such as pretrained ones.
+    shares: tuple[tuple[str, float], ...] = ()
 
     def rate_at(self, progress: float) -> float:
         return self.learning_rate * min(progress / self.warm_up, 1 - progress)
@@ -53,7 +56,7 @@ def fit(learner: Learner, run: Run, seed: int) -> None:
     """Train, from the run's checkpoint if it has one. Leaves the best epoch's weights in `learner.network`."""
     network, schedule = learner.network, learner.schedule
     trained = {name: parameter for name, parameter in network.named_parameters() if parameter.requires_grad}
-    optimiser = torch.optim.AdamW(trained.values(), weight_decay=schedule.weight_decay, fused=True)
+    optimiser = _optimiser(trained, schedule)
     state: dict[str, Any] = {"epochs": 0, "best_score": -math.inf}
     if run.checkpoint.exists():
         state = torch.load(run.checkpoint, weights_only=True)
@@ -82,19 +85,29 @@ def mixed_precision() -> torch.autocast:
     return torch.autocast("cpu", torch.bfloat16, enabled=bool(torch.cpu.get_capabilities().get("avx512_bf16")))
 
 
+def _optimiser(trained: Mapping[str, nn.Parameter], schedule: Schedule) -> torch.optim.Optimizer:
+    by_share = defaultdict(list)
+    for name, parameter in trained.items():
+        by_share[next((share for start, share in schedule.shares if name.startswith(start)), 1.0)].append(parameter)
+    groups = [{"params": parameters, "share": share} for share, parameters in by_share.items()]
+    return torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)
+
+
 def _train_epoch(learner: Learner, optimiser: torch.optim.Optimizer, epoch: int, seed: int) -> float:
     # Seeded afresh, so that a resumed run continues exactly as an unbroken one.
     rng = random.Random(f"{seed}/{epoch}")
     torch.manual_seed(rng.getrandbits(63))
     learner.network.train()
     schedule, batches, total = learner.schedule, learner.batches(rng), 0.0
-    (group,) = optimiser.param_groups
+    trained = [parameter for group in optimiser.param_groups for parameter in group["params"]]
     for step, batch in enumerate(batches):
-        group["lr"] = schedule.rate_at((epoch + (step + 0.5) / len(batches)) / schedule.epochs)
+        rate = schedule.rate_at((epoch + (step + 0.5) / len(batches)) / schedule.epochs)
+        for group in optimiser.param_groups:
+            group["lr"] = rate * group.get("share", 1.0)
         optimiser.zero_grad()
         loss = learner.loss(batch)
         torch.autograd.backward(loss)
-        nn.utils.clip_grad_norm_(group["params"], schedule.gradient_limit, foreach=True)
+        nn.utils.clip_grad_norm_(trained, schedule.gradient_limit, foreach=True)
         optimiser.step()
         total += loss.item()
     return total / len(batches)

@@ -1,11 +1,12 @@
 """What a user can set for training. Imports no torch, as the command line builds its help from it."""
 
 import argparse
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from pathlib import Path
 
-PRESETS = ("small", "paper")
+PRESETS = ("small", "base", "paper")
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,8 @@ class Options:
     embedding_size: int | None = None
     vectors: Path | None = None
     credit: str = ""
+    encoder: str | None = None
+    language: str | None = None
 
     @classmethod
     def from_arguments(cls, arguments: argparse.Namespace) -> "Options":
@@ -29,7 +32,16 @@ def add_training_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--epochs", type=_whole(1, 100_000), help="default: set by the size of the data")
     parser.add_argument("--embedding-size", type=_whole(1, 4096), metavar="N", help="for preset paper")
     parser.add_argument("--vectors", type=Path, metavar="FILE", help="word vectors; default: the bundled model's")
+    parser.add_argument("--encoder", metavar="NAME", help="a pretrained model or its folder; default: by language")
+    parser.add_argument("--language", type=_language, metavar="CODE", help="such as de; default: the data's, else en")
     parser.add_argument("--credit", default="", metavar="TEXT", help="a notice on the data, kept in the model")
+
+
+def _language(text: str) -> str:
+    code = re.split("[-_]", text.strip().lower())[0]
+    if not re.fullmatch("[a-z]{2,3}", code):
+        raise argparse.ArgumentTypeError(f"expected a code such as en, de or zh-CN, found {text!r}")
+    return code
 
 
 def _whole(lowest: int, highest: int) -> Callable[[str], int]:

@@ -5,7 +5,7 @@ import hashlib
 import json
 import sys
 from collections.abc import Sequence
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from pathlib import Path
 
 import runtime
@@ -21,6 +21,7 @@ TRAINING_SAMPLE = 1000  # examples that export scores on when there is no dev sp
 
 def train(paths: Sequence[Path], options: Options, runs: Path = RUNS) -> Run:
     dataset = load_for_training(paths)
+    dataset = replace(dataset, language=options.language or dataset.language)
     return train_on(dataset, options, runs / f"{paths[0].resolve().name}-{options.preset}-{_key(dataset, options)}")
 
 

@@ -1,6 +1,6 @@
-"""The frozen word vectors that preset `small` starts from.
+"""Frozen word vectors.
 
-`python -m training.word_vectors -o FILE` remakes them from two public encoders. Training reads them
+`python -m training.word_vectors -o FILE` remakes the English ones from two public encoders. Training reads them
 from that file or from any model that holds them, by default the bundled one.
 """
 
@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from torch.nn.functional import normalize
+from tqdm import tqdm
 
 from runtime import model_file
 from runtime.errors import ModelError
@@ -20,16 +21,17 @@ from runtime.text import normalise
 from runtime.vocabulary import UNKNOWN, UNKNOWN_PIECE, Vocabulary
 from runtime.weights import Floats, Weights
 
-SENTENCE_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-WORD_ENCODER = "google-bert/bert-base-uncased"
+from .loop import mixed_precision
+from .pretrained import ENGLISH, Pretrained
+
 DIMENSIONS = 256
-CREDIT = f"Word vectors derived from {SENTENCE_ENCODER} and {WORD_ENCODER} (both Apache 2.0)."
 
 
 @dataclass(frozen=True)
 class WordVectors:
     vocabulary: Vocabulary
     vectors: Floats
+    credit: str
 
     @classmethod
     def load(cls, path: Path) -> "WordVectors":
@@ -40,7 +42,15 @@ class WordVectors:
             weights = Weights(file.tensors, {"embedding": (rows, file.size("embedding_size"))}, {})
         except ModelError as error:
             raise ModelError(f"{path} holds no word vectors: {error}. Give a model of preset `small`.") from None
-        return cls(Vocabulary(pieces), weights.floats("embedding")[: len(pieces)])
+        return cls(
+            Vocabulary(pieces), weights.floats("embedding")[: len(pieces)], str(file.description.get("vectors", ""))
+        )
+
+    def file(self) -> model_file.ModelFile:
+        tensors = {"vocabulary": model_file.pack_word_list(self.vocabulary.pieces), "embedding": self.vectors}
+        quantised = Weights(tensors, {"embedding": self.vectors.shape}, {}).quantised()
+        description = {"embedding_size": self.vectors.shape[1], "vectors": self.credit}
+        return model_file.ModelFile("word-vectors", description, quantised)
 
     def whole_words(self) -> list[str]:
         """Of three letters or more, commonest first."""
@@ -49,6 +59,7 @@ class WordVectors:
     def directions(self, words: Iterable[str]) -> Floats:
         """Each word's vector, at length 1."""
         means = np.stack([self.vectors[self.vocabulary.piece_ids(word)].mean(0) for word in words])
+        means -= self.vectors.mean(0)
         directions: Floats = means / np.linalg.norm(means, axis=1, keepdims=True)
         return directions
 
@@ -58,32 +69,31 @@ class WordVectors:
         added = sorted(word for word in unspelled if 0 < len(word) <= LONGEST_WORD)
         noise = np.random.default_rng(seed).standard_normal((len(added), self.vectors.shape[1]), np.float32)
         return WordVectors(
-            Vocabulary([*self.vocabulary.pieces, *added]), np.concatenate([self.vectors, noise * self.vectors.std()])
+            Vocabulary([*self.vocabulary.pieces, *added]),
+            np.concatenate([self.vectors, noise * self.vectors.std()]),
+            self.credit,
         )
 
 
 @torch.no_grad()
-def derive() -> model_file.ModelFile:
-    """For each piece: what MiniLM makes of it alone, joined to BERT's input embedding, then PCA."""
-    from transformers import AutoModel, AutoTokenizer
-
-    tokeniser = AutoTokenizer.from_pretrained(WORD_ENCODER)
-    known = tokeniser.get_vocab()
-    pieces = [UNKNOWN_PIECE, *(piece for piece in sorted(known, key=known.__getitem__) if not piece.startswith("["))]
-    ids = torch.tensor([known[piece] for piece in pieces])
-    first, last = (torch.full_like(ids, token) for token in (tokeniser.cls_token_id, tokeniser.sep_token_id))
-    encoder = AutoModel.from_pretrained(SENTENCE_ENCODER).eval()
-    alone = torch.cat([encoder(batch)[0].mean(1) for batch in torch.stack([first, ids, last], 1).split(512)])
-    embedded = AutoModel.from_pretrained(WORD_ENCODER).get_input_embeddings().weight[ids]
+def derive(sentence_encoder: Pretrained, word_encoder: Pretrained) -> WordVectors:
+    """For each piece: what the first makes of it alone, joined to the second's input embedding, then PCA."""
+    pieces = list(sentence_encoder.pieces)
+    first, last = sentence_encoder.ends
+    sentences = torch.tensor([[first, sentence_encoder.pieces[piece], last] for piece in pieces])
+    with mixed_precision():
+        batches = tqdm(sentences.split(512), "word vectors", unit="batch")
+        alone = torch.cat([sentence_encoder.model(batch)[0].float().mean(1) for batch in batches])
+    embedded = word_encoder.model.get_input_embeddings().weight[[word_encoder.pieces[piece] for piece in pieces]]
     joined = torch.cat([normalize(part - part.mean(0)) for part in (alone, embedded)], 1)
     joined -= joined.mean(0)
     vectors = joined @ torch.linalg.eigh(joined.T @ joined).eigenvectors[:, -DIMENSIONS:].flip(1)
-    tensors = {"vocabulary": model_file.pack_word_list(pieces), "embedding": (vectors / vectors.std() / 2).numpy()}
-    quantised = Weights(tensors, {"embedding": (len(pieces), DIMENSIONS)}, {}).quantised()
-    return model_file.ModelFile("word-vectors", {"embedding_size": DIMENSIONS, "credit": CREDIT}, quantised)
+    names = " and ".join(dict.fromkeys((sentence_encoder.name, word_encoder.name)))
+    return WordVectors(Vocabulary(pieces), (vectors / vectors.std() / 2).numpy(), f"Word vectors derived from {names}.")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("-o", "--output", type=Path, required=True)
-    derive().save(parser.parse_args().output)
+    output = parser.parse_args().output
+    derive(Pretrained.load(ENGLISH), Pretrained.load("bert-base-uncased")).file().save(output)

@@ -15,8 +15,9 @@ def entry_points() -> list[Callable[..., int]]:
     """Each becomes the C function `slu_<name>_<target>`, taking the addresses of two records, and three more."""
     from .pointer import read_turn
     from .tagger import tag
+    from .tagger_decoders import decode
 
-    return [tag, read_turn]
+    return [tag, decode, read_turn]
 
 
 def numba_type(annotation: Any) -> Any:

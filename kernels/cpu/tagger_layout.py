@@ -4,14 +4,22 @@ from typing import NamedTuple
 
 from .layout import Bytes, Floats, Ints, Matrix, QuantisedRows, Rows
 
+KEY_IDS = 8  # a word with more features and pieces is not remembered
+INDEX_SIZE = 4096
+
 
 class Encoder(NamedTuple):
+    embedding: QuantisedRows
+    pieces: int  # the rows after these are features
     size: int  # of one direction, padded
     input: Matrix  # both directions' gates, then the attention's query, then its value
     bias: Rows
     forward: Matrix
     backward: Matrix
     complete: Floats  # weights, then the bias
+    from_states: Matrix  # to the intent decoder's gates, then the slot decoder's
+    from_context: Matrix
+    decoder_bias: Rows
 
 
 class Decoder(NamedTuple):
@@ -36,13 +44,7 @@ class Paths(NamedTuple):
     inside: Ints  # pairs of an I- tag and its B- tag
 
 
-class Tagger(NamedTuple):
-    embedding: QuantisedRows
-    pieces: int  # the rows after these are features
-    encoder: Encoder
-    from_states: Matrix  # to the intent decoder's gates, then the slot decoder's
-    from_context: Matrix
-    decoder_bias: Rows
+class Decoders(NamedTuple):
     intent: Decoder
     slot: Decoder
     slot_from_intent: Rows
@@ -50,20 +52,42 @@ class Tagger(NamedTuple):
     paths: Paths
 
 
-class Workspace(NamedTuple):
-    """Everything that a call writes. Rows are words."""
+class Tagger(NamedTuple):
+    encoder: Encoder
+    decoders: Decoders
 
+
+class WordStore(NamedTuple):
+    """What depends on a word alone, kept from call to call. Rows are written in a ring."""
+
+    capacity: int
+    cursor: Ints  # [0]: the next row to write
+    index: Ints  # from a word's hash to the row that last held such a word
+    keys: Ints  # each row's word, as `KEY_IDS` ids
     vectors: Rows
-    quantised_vectors: QuantisedRows
     projected: Rows
+
+
+class EncoderSpace(NamedTuple):
+    """Rows are words."""
+
+    store: WordStore
+    rows: Ints  # each word's row in the store
+    quantised_vectors: QuantisedRows
+    gates: Floats
+    cells: Floats
+    hidden: Floats
     states: QuantisedRows
     attention: Floats
     context: Floats
     quantised_context: QuantisedRows
     decoder_gates: Rows
+
+
+class DecoderSpace(NamedTuple):
     cells: Floats
     hidden: Floats
-    decoder_states: Bytes
+    states: Bytes
     intent_logits: Floats
     intent_probabilities: Floats
     support: Floats
@@ -74,3 +98,10 @@ class Workspace(NamedTuple):
     tags: Ints
     chosen_probabilities: Floats
     votes: Ints
+
+
+class Workspace(NamedTuple):
+    """Everything that a call writes."""
+
+    encoder: EncoderSpace
+    decoders: DecoderSpace

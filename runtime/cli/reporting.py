@@ -10,6 +10,7 @@ _EXTRA_OF_MODULE = {
     **dict.fromkeys(("torch", "tqdm", "hassil", "rstr"), "train"),
     **dict.fromkeys(("onnx", "onnxruntime"), "onnx"),
     **dict.fromkeys(("aiohttp", "wyoming"), "serve"),
+    "transformers": "pretrained",
 }
 
 

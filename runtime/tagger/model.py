@@ -16,6 +16,7 @@ from .doubts import Doubts
 from .names import Names
 from .network import TaggerNetwork
 from .parser import TaggerParser
+from .transformer import TransformerSizes
 
 OUTSIDE = "O"
 NO_INTENT = ""  # the last intent, if the model has it: other subjects, and words that join commands
@@ -41,7 +42,10 @@ class Moves(NamedTuple):
 class TaggerModel:
     def __init__(self, file: ModelFile) -> None:
         self.file = file
-        self.sizes = Sizes(*map(file.size, Sizes._fields))
+        self.transformer = _transformer(file)
+        self.kind = "transformer" if self.transformer else "tagger"
+        unused = ("encoder_size", "attention_size") if self.transformer else ()
+        self.sizes = Sizes(*(0 if size in unused else file.size(size) for size in Sizes._fields))
         self.intents, self.tags = file.names("intents"), file.names("tags")
         if max(len(self.intents), len(self.tags)) > MAX_LABELS:
             raise ModelError(f"it has more than {MAX_LABELS} intents or tags")
@@ -60,10 +64,8 @@ class TaggerModel:
         self.threshold = file.number("threshold", 0, 1)
         # 1: the words' votes choose the intent and confidence breaks ties. 0: confidence alone.
         self.vote_weight = file.number("vote_weight", 0, 1)
-        self.weights = Weights(
-            file.tensors,
-            *shapes(self.sizes, len(self.vocabulary) + len(self.features), len(self.intents), len(self.tags)),
-        )
+        rows, labels = len(self.vocabulary) + len(self.features), (len(self.intents), len(self.tags))
+        self.weights = Weights(file.tensors, *shapes(self.sizes, rows, *labels, self.transformer))
 
     def parser(self, network: TaggerNetwork, threshold: float) -> TaggerParser:
         return TaggerParser(self, network, threshold)
@@ -75,37 +77,49 @@ class TaggerModel:
         return Moves(floats("crf.first") + first, floats("crf.between") + between, floats("crf.last"))
 
 
-def shapes(sizes: Sizes, pieces: int, intents: int, tags: int) -> tuple[Shapes, Shapes]:
+def _transformer(file: ModelFile) -> TransformerSizes | None:
+    if "layers" not in file.description:
+        return None
+    sizes = TransformerSizes(file.size("layers", 48), file.size("heads", 64), file.size("inner_size", 16_384))
+    if file.size("embedding_size") % sizes.heads:
+        raise ModelError("its 'heads' do not divide its 'embedding_size'")
+    return sizes
+
+
+def shapes(
+    sizes: Sizes, pieces: int, intents: int, tags: int, transformer: TransformerSizes | None = None
+) -> tuple[Shapes, Shapes]:
     """Of the matrices, and of the other tensors."""
     embedding, encoder, attention, decoder = sizes
     gates = 4 * decoder
-    matrices: dict[str, tuple[int, ...]] = {
-        "embedding": (pieces, embedding),
-        "attention.query": (embedding, embedding),
-        "attention.value": (attention, embedding),
-        "slot.intent": (gates, intents),
-    }
-    others: dict[str, tuple[int, ...]] = {
-        "complete.weight": (encoder,),
+    matrices, others = map(dict, transformer.shapes(embedding) if transformer else _self_attentive_shapes(sizes))
+    encoded = {"states": embedding} if transformer else {"states": 2 * encoder, "context": attention}
+    matrices |= {"embedding": (pieces, embedding), "slot.intent": (gates, intents)}
+    others |= {
+        "complete.weight": (embedding if transformer else encoder,),
         "complete.bias": (1,),
         "crf.first": (tags,),
         "crf.between": (tags, tags),
         "crf.last": (tags,),
         "crf.by_intent": (intents, tags),
     }
-    for direction in ("forward", "backward"):
-        matrices[f"{direction}.input"] = (4 * encoder, embedding)
-        matrices[f"{direction}.recurrent"] = (4 * encoder, encoder)
-        others[f"{direction}.bias"] = (4 * encoder,)
     for name, labels in (("intent", intents), ("slot", tags)):
-        matrices[f"{name}.states"] = (gates, 2 * encoder)
-        matrices[f"{name}.context"] = (gates, attention)
+        matrices |= {f"{name}.{part}": (gates, width) for part, width in encoded.items()}
         matrices[f"{name}.feedback"] = (gates, labels)
         matrices[f"{name}.recurrent"] = (gates, decoder)
         matrices[f"{name}.output"] = (labels, decoder)
         others[f"{name}.bias"] = (gates,)
         others[f"{name}.output_bias"] = (labels,)
     return matrices, others
+
+
+def _self_attentive_shapes(sizes: Sizes) -> tuple[Shapes, Shapes]:
+    embedding, encoder, attention, _ = sizes
+    matrices = {"attention.query": (embedding, embedding), "attention.value": (attention, embedding)}
+    for direction in ("forward", "backward"):
+        matrices[f"{direction}.input"] = (4 * encoder, embedding)
+        matrices[f"{direction}.recurrent"] = (4 * encoder, encoder)
+    return matrices, {"forward.bias": (4 * encoder,), "backward.bias": (4 * encoder,)}
 
 
 def openers(tags: Sequence[str]) -> dict[int, int]:

@@ -1,6 +1,6 @@
 """Text to a network's input, and its labels to a `Result`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import pairwise
 from threading import Lock
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from ..inputs import Act, Hypotheses
 from ..results import Command, Resolver, Result, Slot
 from ..text import edges, span_end, split
+from ..values.number_spans import NUMERIC_TYPES, whole_number
 from .clauses import Clause, clauses
 from .features import WordEncoder
 from .names import key_of, phrases_of
@@ -32,13 +33,14 @@ class TaggerParser:
         self._encode = WordEncoder(model.vocabulary, model.features).encode
         self._intents, self._calibrate = model.intents, model.calibration
         self._opens = [tag[2:] if tag.startswith("B-") else None for tag in model.tags]
+        self._numeric = {name for name, slot in model.values.slots.items() if slot.type in NUMERIC_TYPES}
         self._never_none = bytes(model.rejects)  # pads `allowed` for the rejection class
         self._doubt_free = (model.doubts.triggers() if threshold else frozenset()).isdisjoint
         self._names = model.names
         self._taught: dict[str, list[str]] = {}
         self._teaching = Lock()
 
-    def set_names(self, slot: str, names: Sequence[str]) -> None:
+    def set_names(self, slot: str, names: Iterable[str]) -> None:
         phrases = phrases_of(names)
         with self._teaching:
             self._taught[slot] = phrases
@@ -97,14 +99,14 @@ class TaggerParser:
         return [(heard, next(taggings) if heard[2] else None) for heard in all_heard]
 
     def _result(self, heard: Heard, tagging: Tagging, allowed: bytes, resolver: Resolver) -> Result:
-        text, parts, keys = heard
+        text, _, keys = heard
         intent, probabilities, _, _, complete, votes = tagging
         if self._never_none and votes.count(intent) < len(keys) and (cut := self._cut(heard, tagging, allowed)):
             sure = [(start, part) for start, part in cut if self._calibrate(part[1][part[0]]) >= self._threshold]
-            commands = tuple(self._command(text, parts, start, part, resolver) for start, part in sure)
+            commands = tuple(self._command(heard, start, part, resolver) for start, part in sure)
             intent, probabilities = (sure or cut)[0][1][:2]
         else:
-            command = self._command(text, parts, 0, tagging, resolver)
+            command = self._command(heard, 0, tagging, resolver)
             commands = (command,) if command.confidence >= self._threshold else ()
         if commands and not self._doubt_free(keys) and self._in_doubt(heard, commands):
             commands = ()
@@ -127,23 +129,27 @@ class TaggerParser:
                 return []
         return [(clause.start, tagging) for clause, tagging in zip(found, taggings, strict=True)]
 
-    def _command(self, text: str, parts: list[str], start: int, tagging: Tagging, resolver: Resolver) -> Command:
+    def _command(self, heard: Heard, start: int, tagging: Tagging, resolver: Resolver) -> Command:
         """`tagging` covers the words from `start` on."""
         intent, probabilities, tags, tag_probabilities, _, _ = tagging
         slots = []
         if any(tags):
-            offsets, opens, words = edges(parts), self._opens, len(tags)
+            text, parts, keys = heard
+            offsets, opens, words, after = edges(parts), self._opens, len(tags), 0
             for first, tag in enumerate(tags):
-                if name := opens[tag]:
+                if (name := opens[tag]) and first >= after:
                     total, after = tag_probabilities[first], first + 1
                     while after < words and tags[after] and not opens[tags[after]]:
                         total += tag_probabilities[after]
                         after += 1
+                    confidence = total / (after - first)
+                    if name in self._numeric:
+                        first, after = whole_number(keys[start : start + words], tags, opens, first, after)
                     gap = 2 * (start + after)
                     begin, end = offsets[2 * (start + first)], offsets[gap - 1]
                     if parts[gap][:1] == ".":
                         end = span_end(text, begin, end)
-                    slots.append(Slot(name, resolver, text[begin:end], begin, end, total / (after - first)))
+                    slots.append(Slot(name, resolver, text[begin:end], begin, end, confidence))
         return Command(self._intents[intent], self._calibrate(probabilities[intent]), tuple(slots))
 
     def _in_doubt(self, heard: Heard, commands: Sequence[Command]) -> bool:

@@ -1,6 +1,5 @@
 """Stack-Propagation (Qin et al., 2019). Tensors are (words, batch, ...), with shorter sentences padded at the end."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,36 +7,18 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from runtime.tagger.model import Sizes, TaggerModel
+from runtime.tagger.model import TaggerModel
 
 from .crf import CRF
 from .dropout import Dropout
+from .self_attentive import SelfAttentiveEncoder, lstm_bias, lstm_views
+from .transformer import Transformer
 
 
 class Logits(NamedTuple):
     intents: Tensor  # (words, batch, intents)
     slots: Tensor  # (words, batch, tags)
     complete: Tensor  # (words, batch): whether the sentence ends at this word
-
-
-class SelfAttention(nn.Module):
-    """With `key_size`, the paper's separate query and key maps; without, their product as one matrix."""
-
-    def __init__(self, inputs: int, outputs: int, key_size: int | None) -> None:
-        super().__init__()
-        self.query = nn.Linear(inputs, key_size or inputs, bias=False)
-        self.key = nn.Linear(inputs, key_size, bias=False) if key_size else None
-        self.value = nn.Linear(inputs, outputs, bias=False)
-        self.scale = 1 / math.sqrt(key_size or inputs)
-
-    def folded_query(self) -> Tensor:
-        return (self.key.weight.T @ self.query.weight if self.key else self.query.weight) * self.scale
-
-    def forward(self, words: Tensor, present: Tensor) -> Tensor:
-        words = words.transpose(0, 1)
-        scores = functional.linear(words, self.folded_query()) @ words.mT
-        context: Tensor = scores.float().masked_fill(~present.T[:, None], -math.inf).softmax(2) @ self.value(words)
-        return context.transpose(0, 1)
 
 
 class FeedbackDecoder(nn.Module):
@@ -86,44 +67,32 @@ class StackPropagation(nn.Module):
     def __init__(
         self,
         embedding: nn.Embedding,
-        sizes: Sizes,
+        features: int,
+        encoder: SelfAttentiveEncoder | Transformer,
+        decoder_size: int,
         intents: int,
         tags: Sequence[str],
-        key_size: int | None = None,
         dropout: float = 0.0,
-        features: int = 0,
     ) -> None:
         super().__init__()
-        self.sizes = sizes
-        encoded = 2 * sizes.encoder_size + sizes.attention_size
-        self.embedding = embedding
-        self.features = nn.Parameter(torch.zeros(features, sizes.embedding_size))
-        self.dropout = Dropout(dropout)
-        # Not one bidirectional LSTM: it would read the padding, or need packing, which loses the fused CPU kernel.
-        self.ahead, self.behind = (nn.LSTM(sizes.embedding_size, sizes.encoder_size) for _ in range(2))
-        self.attention = SelfAttention(sizes.embedding_size, sizes.attention_size, key_size)
-        self.intent = FeedbackDecoder(encoded, sizes.decoder_size, intents, dropout)
-        self.slot = FeedbackDecoder(encoded + intents, sizes.decoder_size, len(tags), dropout)
-        self.complete = nn.Linear(sizes.encoder_size, 1)
+        encoded = sum(encoder.widths.values())
+        self.embedding, self.encoder, self.dropout = embedding, encoder, Dropout(dropout)
+        self.features = nn.Parameter(torch.zeros(features, embedding.embedding_dim))
+        self.intent = FeedbackDecoder(encoded, decoder_size, intents, dropout)
+        self.slot = FeedbackDecoder(encoded + intents, decoder_size, len(tags), dropout)
+        self.complete = nn.Linear(encoder.complete_size, 1)
         self.crf = CRF(intents, tags)
 
     def forward(self, pieces: Tensor, forced_tags: Tensor | None = None) -> Logits:
         """`pieces` is (words, batch, features and pieces of a word), padded with -1."""
-        words, present = self.dropout(self._embed(pieces)), pieces[..., 0] >= 0
-        positions = torch.arange(len(pieces), device=pieces.device)[:, None]
-        mirrored = torch.where(present, present.sum(0) - 1 - positions, positions)
-        rows = (mirrored * pieces.shape[1] + torch.arange(pieces.shape[1], device=pieces.device)).flatten()
-
-        def reverse(values: Tensor) -> Tensor:
-            return values.flatten(0, 1).index_select(0, rows).view_as(values)
-
-        ahead, behind = self.ahead(words)[0], reverse(self.behind(reverse(words))[0])
-        encoded = self.dropout(torch.cat([ahead, behind, self.attention(words, present).to(ahead.dtype)], 2))
+        encoded = self.encode(pieces)
         intents = self.intent(encoded)
         slots = self.slot(torch.cat([encoded, intents.softmax(2).to(encoded.dtype)], 2), forced_tags)
-        # The forward state has seen only a prefix, so each word of a whole sentence teaches `complete`.
-        complete = self.complete(encoded[..., : self.sizes.encoder_size])
-        return Logits(intents, slots, complete[..., 0].float())
+        return Logits(intents, slots, self.complete(encoded[..., : self.encoder.complete_size])[..., 0].float())
+
+    def encode(self, pieces: Tensor) -> Tensor:
+        encoded: Tensor = self.dropout(self.encoder(self._embed(pieces), pieces[..., 0] >= 0))
+        return encoded
 
     def _embed(self, ids: Tensor) -> Tensor:
         """The mean of a word's pieces, plus its features."""
@@ -142,49 +111,41 @@ class StackPropagation(nn.Module):
     @classmethod
     def from_model(cls, model: TaggerModel) -> "StackPropagation":
         """The float network that a model file describes, ready for inference."""
-        embedding = nn.Embedding(len(model.vocabulary), model.sizes.embedding_size)
-        network = cls(embedding, model.sizes, len(model.intents), model.tags, features=len(model.features))
-        network.requires_grad_(False)
+        sizes, pieces = model.sizes, len(model.vocabulary)
+        table = torch.tensor(model.weights.floats("embedding"))
+        encoder: SelfAttentiveEncoder | Transformer
+        if model.transformer:
+            encoder = Transformer(sizes.embedding_size, model.transformer)
+        else:
+            encoder = SelfAttentiveEncoder(sizes)
+            encoder.attention.scale = 1  # the file's query holds it
+        embedding = nn.Embedding.from_pretrained(table[:pieces])
+        network = cls(embedding, len(model.features), encoder, sizes.decoder_size, len(model.intents), model.tags)
         for parameter in network.parameters():
-            parameter.zero_()
+            if parameter.requires_grad:
+                parameter.requires_grad_(False).zero_()
+        network.features.copy_(table[pieces:])
         for name, tensor in network._stored().items():
             tensor.copy_(torch.tensor(model.weights.floats(name)))
-        table = torch.tensor(model.weights.floats("embedding"))
-        network.embedding.weight.copy_(table[: len(model.vocabulary)])
-        network.features.copy_(table[len(model.vocabulary) :])
-        network.attention.scale = 1
         return network.eval()
 
     @torch.no_grad()
     def tensors(self) -> dict[str, Tensor]:
         """The weights under the model file's names."""
-        tensors = self._stored() | {"attention.query": self.attention.folded_query()}
+        tensors = self._stored() | self.encoder.folded()
+        tensors |= {"intent.bias": lstm_bias(self.intent.lstm), "slot.bias": lstm_bias(self.slot.lstm)}
         tensors["embedding"] = torch.cat([self.embedding.weight, self.features])
-        for name, (_, _, input_bias, recurrent_bias) in self._lstms().items():
-            tensors[f"{name}.bias"] = input_bias + recurrent_bias
-        return {name: tensor.detach() for name, tensor in tensors.items()}
-
-    def _lstms(self) -> dict[str, list[nn.Parameter]]:
-        weights = [lstm.all_weights[0] for lstm in (self.ahead, self.behind, self.intent.lstm, self.slot.lstm)]
-        return dict(zip(("forward", "backward", "intent", "slot"), weights, strict=True))
+        return {name: tensor.detach().cpu() for name, tensor in tensors.items()}
 
     def _stored(self) -> dict[str, Tensor]:
         """Views of the parameters, cut as the model file cuts them."""
         intents, tags = self.crf.by_intent.shape
-        encoded = {"states": 2 * self.sizes.encoder_size, "context": self.sizes.attention_size}
-        inputs = {"intent": encoded | {"feedback": intents}, "slot": encoded | {"intent": intents, "feedback": tags}}
-        views: dict[str, Tensor] = {
-            "attention.query": self.attention.query.weight,
-            "attention.value": self.attention.value.weight,
-            "complete.weight": self.complete.weight[0],
-            "complete.bias": self.complete.bias,
-            **{f"crf.{name}": tensor for name, tensor in self.crf.state_dict().items()},
-        }
-        for name, (weight, recurrent, bias, _) in self._lstms().items():
-            widths = inputs.get(name, {"input": self.sizes.embedding_size})
-            parts = zip(widths, weight.split(list(widths.values()), 1), strict=True)
-            views |= {f"{name}.{part}": view for part, view in parts}
-            views |= {f"{name}.recurrent": recurrent, f"{name}.bias": bias}
-        for name, decoder in (("intent", self.intent), ("slot", self.slot)):
+        views = self.encoder.stored() | {f"crf.{name}": tensor for name, tensor in self.crf.state_dict().items()}
+        views |= {"complete.weight": self.complete.weight[0], "complete.bias": self.complete.bias}
+        for name, decoder, fed in (
+            ("intent", self.intent, {"feedback": intents}),
+            ("slot", self.slot, {"intent": intents, "feedback": tags}),
+        ):
+            views |= lstm_views(name, decoder.lstm, self.encoder.widths | fed)
             views |= {f"{name}.output": decoder.output.weight, f"{name}.output_bias": decoder.output.bias}
         return views

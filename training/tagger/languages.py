@@ -64,5 +64,4 @@ _LANGUAGES = {
 
 
 def language_for(code: str | None) -> Language:
-    """Data that names no language is taken for English, as the word vectors are."""
-    return _LANGUAGES.get(code or "en", Language())
+    return _LANGUAGES.get(code or "", Language())

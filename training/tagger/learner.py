@@ -1,5 +1,6 @@
 """The tagger's side of the training loop: its labels, batches, loss and model file."""
 
+import math
 import random
 import sys
 from collections import Counter
@@ -9,32 +10,33 @@ from statistics import fmean
 from typing import NamedTuple
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
 from runtime import Result, SLUEngine
-from runtime.errors import DataError, InputError
-from runtime.model_file import BUNDLED_MODEL, ModelFile, pack_word_list
+from runtime.errors import DataError
+from runtime.model_file import ModelFile, pack_word_list
 from runtime.tagger.calibration import Calibration
 from runtime.tagger.features import WordEncoder, features_for
 from runtime.tagger.model import BARRED, MAX_LABELS, NO_INTENT, OUTSIDE, TaggerModel
 from runtime.tagger.names import Names, key_of, phrases_of
-from runtime.vocabulary import UNKNOWN, UNKNOWN_PIECE, Vocabulary
+from runtime.vocabulary import UNKNOWN
 
 from ..data import Dataset
+from ..data.examples import Example
 from ..fingerprint import fingerprint
 from ..loop import mixed_precision
 from ..models.stack_propagation import StackPropagation
 from ..options import Options
 from ..slot_values import values_of
-from ..word_vectors import CREDIT, WordVectors
 from . import reference
 from .languages import language_for
-from .lessons import FullLessons, Lesson, Lessons
-from .recipes import BATCH_SIZE, PAPER_SIZES, recipe_for
+from .lessons import PREFIXES, FullLessons, Lesson, Lessons
+from .recipes import BATCH_SIZE, recipe_for
 from .rejection import calibrate, doubts_in
 from .scoring import has_right_intents, score_results
 from .sentences import Sentence
+from .start import start_for
 
 UNLEARNED = -100  # torch's mark for a target to leave out of the loss
 
@@ -49,45 +51,41 @@ class Batch(NamedTuple):
 
 
 class Learner:
-    def __init__(self, dataset: Dataset, options: Options) -> None:
+    def __init__(self, dataset: Dataset, options: Options, network: type[StackPropagation] = StackPropagation) -> None:
         self._dev, self._options, self._values = dataset.dev, options, values_of(dataset)
-        sentences, language = _sentences_with_words(dataset), language_for(dataset.language)
-        self._recipe = recipe = recipe_for(options.preset, len(sentences))
-        words, listed = [word for sentence in sentences for word in sentence.words()], self._values.spoken_forms()
-        if recipe.pretrained_vectors:
-            vectors = self._vectors().covering(words, options.seed)
-            self._vocabulary, embedding = (
-                vectors.vocabulary,
-                nn.Embedding.from_pretrained(torch.tensor(vectors.vectors)),
-            )
-            self._lessons: Lessons = FullLessons(sentences, listed, language, recipe.value_swap, vectors)
-        else:
-            self._vocabulary, embedding = self._untrained(words)
-            self._lessons = Lessons(sentences, listed, language, recipe.value_swap)
-        sentences = list(self._lessons.sentences)
-        self.schedule = recipe_for(options.preset, len(sentences)).schedule
-        self.schedule = replace(self.schedule, epochs=options.epochs or self.schedule.epochs)
-        self._doubts = doubts_in(sentences, language)
         self._training_sample = fingerprint(dataset.train)
+        sentences, listed = _sentences_with_words(dataset), self._values.spoken_forms()
+        words = [word for sentence in sentences for word in sentence.words()]
+        code = dataset.language or ("en" if 2 * sum(map(str.isascii, words)) > len(words) else None)
+        language, recipe = language_for(code), recipe_for(options.preset, len(sentences))
+        self._start = start = start_for(options, recipe, words, english=code == "en")
+        self._lessons = (
+            FullLessons(sentences, listed, language, recipe.value_swap, start.vectors)
+            if start.vectors
+            else Lessons(sentences, listed, language, recipe.value_swap)
+        )
+        sentences = list(self._lessons.sentences)  # with each example of several commands cut up
+        self._recipe = recipe = recipe_for(options.preset, len(sentences), start.embedding.embedding_dim)
+        self.schedule = replace(recipe.schedule, epochs=options.epochs or recipe.schedule.epochs)
 
-        named = {sentence.intent for sentence in sentences}
-        rejects = recipe.pretrained_vectors or NO_INTENT in named
-        self._intents = _numbered("intents", sorted(named - {NO_INTENT}) + [NO_INTENT] * rejects)
+        named = {sentence.intent for sentence in sentences} | ({NO_INTENT} if start.vectors else set())
+        self._intents = _numbered("intents", sorted(named, key=lambda intent: (intent == NO_INTENT, intent)))
         slots = sorted({slot for sentence in sentences for slot, _ in sentence.stretches if slot})
         self._tags = _numbered("tags", [OUTSIDE, *(f"{place}-{slot}" for place in "BI" for slot in slots)])
-        self._features = features_for(slots) if recipe.pretrained_vectors else []
-        self._encoder = WordEncoder(self._vocabulary, self._features)
-        lists = {slot: phrases_of(listed.get(slot, ())) for slot in slots if self._features}
-        self._names = Names().with_phrases(lists).stored()
+        self._features = features_for(slots) if start.vectors else []
+        self._encoder = WordEncoder(start.vocabulary, self._features)
+        self._names = Names().with_phrases({slot: phrases_of(listed.get(slot, ())) for slot in slots if start.vectors})
+        self._doubts = doubts_in(sentences, language)
         self._unknown_rates = self._unknown_rate_of_pieces(words)
+        self._sees_ahead = options.preset == "base"
+        self._prefixes_shown = PREFIXES * len(sentences) / len(words)
 
-        sizes = PAPER_SIZES._replace(embedding_size=embedding.embedding_dim)
-        self.network = StackPropagation(
-            embedding, sizes, len(self._intents), list(self._tags), recipe.key_size, recipe.dropout, len(self._features)
-        )
+        labels = start.sizes["decoder_size"], len(self._intents), list(self._tags)
+        self.network = network(start.embedding, len(self._features), start.encoder, *labels, recipe.dropout)
         self.network.crf.requires_grad_(recipe.crf)
         if recipe.crf:
             self._limit_intents_to_their_tags(sentences)
+        self.network.to("cuda" if torch.cuda.is_available() else "cpu")
 
     def batches(self, rng: random.Random) -> list[Batch]:
         lessons, names = self._lessons.epoch(rng)
@@ -98,14 +96,16 @@ class Learner:
         return batches
 
     def loss(self, batch: Batch) -> Tensor:
-        pieces, intents, tags, finished = batch
+        pieces, intents, tags, finished = (part.to(self.network.features.device) for part in batch)
         forced = None
         if self._recipe.teacher_forcing:
-            forced = tags.masked_fill(torch.rand(tags.shape) >= self._recipe.teacher_forcing, -1)
+            forced = tags.masked_fill(torch.rand(tags.shape, device=tags.device) >= self._recipe.teacher_forcing, -1)
         with mixed_precision():
             logits = self.network(pieces, forced)
+        # A transformer learns from the prefixes that it is shown, which are few; this undoes their scarcity.
+        complete = logits.complete - (math.log(self._prefixes_shown) if self._sees_ahead else 0)
         loss = functional.binary_cross_entropy_with_logits(
-            logits.complete, (finished > 0).float(), (finished >= 0).float(), reduction="sum"
+            complete, (finished > 0).float(), (finished >= 0).float(), reduction="sum"
         )
         loss += functional.cross_entropy(logits.intents.flatten(0, 1), intents.flatten(), reduction="sum")
         slot_loss = functional.cross_entropy(logits.slots.flatten(0, 1), tags.flatten(), reduction="sum")
@@ -116,35 +116,36 @@ class Learner:
         return (loss + slot_loss) / BATCH_SIZE
 
     def dev_score(self) -> float | None:
-        return fmean(score_results(self._parse_dev(), self._dev).values()) if self._dev else None
+        return fmean(score_results(self.parse(self._dev), self._dev).values()) if self._dev else None
 
     def model_file(self) -> ModelFile:
-        results = self._parse_dev()
+        results = self.parse(self._dev)
         right = [has_right_intents(*answer) for answer in zip(results, self._dev, strict=True)]
         return self._file(*calibrate([result.confidence for result in results], right))
 
-    def _parse_dev(self) -> list[Result]:
+    def parse(self, examples: Sequence[Example]) -> list[Result]:
         model = TaggerModel(self._file(Calibration(), threshold=0))
         engine = SLUEngine._around(model, reference.Network(model, self.network))
-        return engine.parse_batch(example.text for example in self._dev)
+        return engine.parse_batch(example.text for example in examples)
 
     def _file(self, calibration: Calibration, threshold: float) -> ModelFile:
         description = {
-            **self.network.sizes._asdict(),
+            **self._start.sizes,
             **{f"odds_{part}": value for part, value in calibration._asdict().items()},
             "preset": self._options.preset,
             "intents": list(self._intents),
             "tags": list(self._tags),
             "features": self._features,
-            "names": self._names,
+            "names": self._names.stored(),
             "doubts": self._doubts.stored(),
             "threshold": threshold,
             "training_sample": self._training_sample,
             "vote_weight": int(self._recipe.majority_vote),
-            "credit": f"{self._options.credit} {CREDIT if self._recipe.pretrained_vectors else ''}".strip(),
+            "credit": self._options.credit,
+            "vectors": self._start.vectors.credit if self._start.vectors else "",
         }
         tensors = {name: tensor.numpy() for name, tensor in self.network.tensors().items()}
-        tensors |= self._values.tensors() | {"vocabulary": pack_word_list(self._vocabulary.pieces)}
+        tensors |= self._values.tensors() | {"vocabulary": pack_word_list(self._start.vocabulary.pieces)}
         return ModelFile("tagger", description, tensors)
 
     def _batch(self, lessons: Sequence[Lesson], names: Names) -> Batch:
@@ -158,33 +159,29 @@ class Learner:
             self._hide_words(reference.stack_padded(encoded)),
             padded(map(self._intents.__getitem__, lesson.intents) for lesson in lessons),
             padded(map(self._tags.__getitem__, lesson.tags or ()) for lesson in lessons),
-            padded([] if end is None else [0] * end + [1] * (len(words) - end) for words, *_, end in lessons),
+            padded(map(self._finished, lessons)),
         )
+
+    def _finished(self, lesson: Lesson) -> list[int]:
+        """Whether the speaker has finished at each word. A forward LSTM learns it from every word of a sentence."""
+        count, end = len(lesson.words), lesson.finished_from
+        if end is None:
+            return []
+        if self._sees_ahead:
+            return [UNLEARNED] * (count - 1) + [int(end < count)]
+        return [0] * end + [1] * (count - end) if end < count else []
 
     def _hide_words(self, ids: Tensor) -> Tensor:
         """Some words become unknown ones, and keep their features."""
-        is_piece = (ids >= 0) & (ids < len(self._vocabulary))
+        is_piece = (ids >= 0) & (ids < len(self._start.vocabulary))
         rates = (self._unknown_rates[ids * is_piece] * is_piece).amax(2, keepdim=True)
         return ids.masked_fill(is_piece & (torch.rand(rates.shape) < rates), UNKNOWN)
 
-    def _vectors(self) -> WordVectors:
-        if self._options.embedding_size:
-            raise InputError("Preset small takes its embedding size from its word vectors. Drop --embedding-size.")
-        return WordVectors.load(self._options.vectors or BUNDLED_MODEL)
-
-    def _untrained(self, words: list[str]) -> tuple[Vocabulary, nn.Embedding]:
-        if self._options.vectors:
-            raise InputError("Preset paper learns its own word vectors. Drop --vectors, or use preset small.")
-        vocabulary = Vocabulary([UNKNOWN_PIECE, *sorted(set(words))])
-        embedding = nn.Embedding(len(vocabulary), self._options.embedding_size or PAPER_SIZES.embedding_size)
-        nn.init.normal_(embedding.weight, std=0.1)
-        return vocabulary, embedding
-
     def _unknown_rate_of_pieces(self, words: list[str]) -> Tensor:
         """How often to hide a word, by its piece. Rare words are the most like those never seen."""
-        counts = torch.ones(len(self._vocabulary))
+        counts = torch.ones(len(self._start.vocabulary))
         for word, count in Counter(words).items():
-            counts[self._vocabulary.piece_ids(word)[0]] = count
+            counts[self._start.vocabulary.piece_ids(word)[0]] = count
         weight = self._recipe.rare_word_weight
         return self._recipe.unknown_rate + weight / (weight + counts)
 

@@ -89,8 +89,8 @@ class FullLessons(Lessons):
         lessons = [self._whole(varied(sentence)) for sentence in self.sentences]
         for _ in times(PREFIXES):
             sentence = varied(rng.choice(self._commands))
-            if (count := len(sentence.words())) > 2:
-                lessons.append(Lesson.of(sentence.part(0, rng.randrange(2, count))))
+            if (count := len(sentence.words())) > 1:
+                lessons.append(Lesson.of(sentence.part(0, rng.randrange(1, count)), count))
         for _ in times(NEGATIVES):
             words = self._negatives.sample(rng)
             lessons.append(Lesson(words, [NO_INTENT] * len(words), None, None))

@@ -1,7 +1,7 @@
 """The tagger's presets. One recipe serves all data, scaled by its size."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from runtime.tagger.model import Sizes
 
@@ -13,7 +13,6 @@ PAPER_SIZES = Sizes(embedding_size=256, encoder_size=128, attention_size=128, de
 
 @dataclass(frozen=True)
 class Recipe:
-    pretrained_vectors: bool
     key_size: int | None
     crf: bool  # learn the moves between tags, and limit each intent to its own slots
     majority_vote: bool
@@ -25,10 +24,9 @@ class Recipe:
     schedule: Schedule
 
 
-def recipe_for(preset: str, examples: int) -> Recipe:
+def recipe_for(preset: str, examples: int, width: int = 256) -> Recipe:
     if preset == "paper":
         return Recipe(
-            pretrained_vectors=False,
             key_size=1024,
             crf=False,
             majority_vote=True,
@@ -39,8 +37,7 @@ def recipe_for(preset: str, examples: int) -> Recipe:
             rare_word_weight=0.7,
             schedule=Schedule(_epochs(examples, 50), learning_rate=3e-3),
         )
-    return Recipe(
-        pretrained_vectors=True,
+    small = Recipe(
         key_size=None,
         crf=True,
         majority_vote=False,
@@ -49,10 +46,16 @@ def recipe_for(preset: str, examples: int) -> Recipe:
         value_swap=min(0.8, max(0.3, math.sqrt(500 / examples))),
         unknown_rate=0.05,
         rare_word_weight=0.0,
-        schedule=Schedule(_epochs(examples, 30), learning_rate=3e-3),
+        schedule=Schedule(_epochs(examples, 30), learning_rate=7e-3),
     )
+    if preset == "small":
+        return small
+    # A wider encoder needs fewer passes and a lower rate. The features lie among its own small input vectors.
+    shares = ("encoder.", 0.05 * 384 / width), ("features", 0.1)
+    schedule = Schedule(_epochs(examples, 6 * 384 / width, fewest=2), 3e-3, warm_up=0.1, shares=shares)
+    return replace(small, dropout=0.1, unknown_rate=0.02, schedule=schedule)
 
 
-def _epochs(examples: int, at_ten_thousand: int) -> int:
+def _epochs(examples: int, at_ten_thousand: float, fewest: int = 5) -> int:
     """Small sets need more passes, though fewer steps."""
-    return max(5, min(150, round(at_ten_thousand * math.sqrt(10_000 / examples))))
+    return max(fewest, min(150, round(at_ten_thousand * math.sqrt(10_000 / examples))))

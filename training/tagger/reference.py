@@ -29,8 +29,8 @@ class Network(TaggerNetwork):
         order, taggings = sorted(range(len(sentences)), key=lambda index: sentences[index][1]), {}
         for start in range(0, len(order), _BATCH_SIZE):
             indices = order[start : start + _BATCH_SIZE]
-            logits = self.module(stack_padded([sentences[index] for index in indices]))
-            intents, slots = logits.intents.softmax(2).numpy(), logits.slots.log_softmax(2).numpy()
+            logits = self.module(stack_padded([sentences[index] for index in indices]).to(self.module.features.device))
+            intents, slots = logits.intents.softmax(2).cpu().numpy(), logits.slots.log_softmax(2).cpu().numpy()
             complete = logits.complete.sigmoid().tolist()
             for row, index in enumerate(indices):
                 words = sentences[index][1]

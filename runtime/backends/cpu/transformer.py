@@ -1,0 +1,44 @@
+"""Preset `base`: ONNX Runtime runs the transformer, and the fused kernel the decoders."""
+
+from ctypes import c_void_p
+
+import numpy as np
+
+from ...graphs.transformer import build_encoder
+from ...kernels.cpu.targets import TARGETS
+from ...tagger.model import TaggerModel
+from ...tagger.network import TaggerNetwork, Tagging
+from ...vocabulary import piece_table
+from ..onnxruntime.session import open_session
+from . import library
+from .memory import USUAL_WORDS, Record, pad_parts
+from .tagger_decoders import Answers, DecoderPacker
+
+
+class Network(TaggerNetwork):
+    def __init__(self, model: TaggerModel) -> None:
+        target = library.chosen_target()
+        self._kernel = library.entry_point("decode", target)
+        self._decoders = DecoderPacker(model, TARGETS[target].zero).decoders()
+        self._record = Record(self._decoders)
+        self._session = open_session(build_encoder(model))
+        self._idle: list[tuple[Answers, Record]] = []
+
+    def tag(self, sentence: bytes, words: int, allowed: bytes) -> Tagging:
+        gates, complete = self._session.run(["gates", "complete"], {"pieces": piece_table(sentence, words)[None]})
+        gates = np.ascontiguousarray(pad_parts(gates[0], 8, 1))
+        usual = words <= USUAL_WORDS
+        try:
+            answers, space = self._idle.pop() if usual else self._room(words)
+        except IndexError:
+            answers, space = self._room(USUAL_WORDS)
+        intent = self._kernel(self._record.address, space.address, c_void_p(gates.ctypes.data), words, allowed)
+        answers.confidences[self._decoders.intent.labels] = complete.item()
+        tagging = answers.read(intent, words)
+        if usual:
+            self._idle.append((answers, space))
+        return tagging
+
+    def _room(self, words: int) -> tuple[Answers, Record]:
+        answers = Answers(self._decoders, words)
+        return answers, Record(answers.space)

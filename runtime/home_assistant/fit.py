@@ -5,91 +5,110 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from .grammar import NAME, NO_DOMAIN, Form, Grammar, list_of
-from .wording import SMALL_WORDS, Reach, aside_pattern, reach_of
+from .wording import SMALL_WORDS, Asides, Reach, reach_of
 
 FURTHEST = 2.5  # words missing or added; a small word counts a half
+FEWEST_ANCHORS = 3  # words and slots that must be left around free text when one is lost
+
+
+class Said(NamedTuple):
+    label: str
+    references: tuple[str, ...]  # sorted
+    domain: str | None  # of the entity named, if any
+    words: Sequence[str]  # outside the slots
+    leads: frozenset[str]  # the last meaningful word before each stretch of free text
 
 
 class Fit(NamedTuple):
-    form: Form
     distance: float
+    reach: Reach | None  # None where the command names its own target
 
 
-class _Said(NamedTuple):
-    """The words outside the slots."""
+class _Pattern(NamedTuple):
+    """A form, with what every check needs of it."""
 
-    text: str
-    meaningful: frozenset[str]
-    domain: str | None  # of the entity named, if any
+    form: Form
+    words: frozenset[str]
+    lists: list[str]
+    family: tuple[str, bool]  # its intent, and whether it names a target
+    domains: Sequence[str]
+    survives_a_loss: bool
 
 
 class Fitter:
-    def __init__(self, grammar: Grammar) -> None:
-        self._grammar = grammar
-        self._asides = aside_pattern(grammar.skip_words)
-        self._by_shape: dict[tuple[str, ...], list[Form]] = defaultdict(list)
-        self._words = {form.words: frozenset(form.words.split()) for form in grammar.forms}
-        self._lexicons: dict[tuple[str, str, bool], set[str]] = defaultdict(set)
-        for form in grammar.forms:
-            self._by_shape[self._shape(form.references)].append(form)
-            for domain in self._domains(form):
-                for targeted in {True, self._has_target(form)}:
-                    self._lexicons[grammar.meanings[form.label].intent, domain, targeted] |= self._words[form.words]
+    def __init__(self, grammar: Grammar, asides: Asides) -> None:
+        self._grammar, self._asides = grammar, asides
+        self._by_shape: dict[tuple[str, ...], list[_Pattern]] = defaultdict(list)
+        self._lexicons: dict[tuple[str, bool, str], set[str]] = defaultdict(set)
+        for pattern in map(self._pattern, grammar.forms):
+            self._by_shape[self._shape(pattern.lists)].append(pattern)
+            intent, targeted = pattern.family
+            for domain in pattern.domains:
+                self._lexicons[intent, True, domain] |= pattern.words
+                self._lexicons[intent, targeted, domain] |= pattern.words
 
-    def fit(self, label: str, references: tuple[str, ...], domain: str | None, words: Sequence[str]) -> Fit | None:
-        """The nearest template that gives this label and these slots. None if another meaning is as near."""
-        text = " ".join(words)
-        plain = self._asides.sub("", text).split()
-        said = _Said(text, frozenset(plain) - SMALL_WORDS, domain)
-        own, rivals = list[Form](), list[Form]()
-        for form in self._by_shape.get(self._shape(references), ()):
-            (own if form.label == label and form.references == references else rivals).append(form)
-        if len({form.here for form in own}) > 1:  # the choice between a room and the house is never the tagger's
-            reach = reach_of(plain)
-            own = [form for form in own if reach is (Reach.ROOM if form.here else Reach.HOUSE)]
-        best = self._nearest(own, said)
-        if best and best.distance and (rival := self._nearest(rivals, said)) and rival.distance <= best.distance:
+    def fit(self, said: Said) -> Fit | None:
+        """How near it is to a template that gives its label and slots. None if far, or another meaning is as near."""
+        lists, own, rivals = list(map(list_of, said.references)), list[_Pattern](), list[_Pattern]()
+        for pattern in self._by_shape.get(self._shape(lists), ()):
+            if pattern.form.label != said.label or pattern.lists != lists:
+                rivals.append(pattern)
+            elif pattern.form.references == said.references:  # else only the order differs, which the tagger judges
+                own.append(pattern)
+        reach = Reach.ROOM if any(pattern.form.here for pattern in own) else None
+        if reach and not all(pattern.form.here for pattern in own):
+            # The choice between this room and the whole house is never the tagger's.
+            reach = reach_of([said.words[position] for position in self._asides.others(said.words)])
+            own = [pattern for pattern in own if reach is (Reach.ROOM if pattern.form.here else Reach.HOUSE)]
+        meaningful = frozenset(self._asides.meaningful(said.words))
+        distance = self._nearest(own, said, meaningful)
+        if distance > FURTHEST or (reach is Reach.HOUSE and distance >= 1):
             return None
-        return best
+        return None if distance and self._nearest(rivals, said, meaningful) <= distance else Fit(distance, reach)
 
-    def is_meaningful(self, words: Sequence[str]) -> bool:
-        return not SMALL_WORDS.issuperset(self._asides.sub("", " ".join(words)).split())
+    def _nearest(self, patterns: Iterable[_Pattern], said: Said, meaningful: frozenset[str]) -> float:
+        nearest = float("inf")
+        for pattern in patterns:
+            if (distance := self._distance(pattern, said, meaningful)) is not None:
+                nearest = min(nearest, distance)
+            if not nearest:
+                break
+        return nearest
 
-    def _nearest(self, forms: Iterable[Form], said: _Said) -> Fit | None:
-        fits = (Fit(form, distance) for form in forms if (distance := self._distance(form, said)) is not None)
-        return min(fits, key=lambda fit: fit.distance, default=None)
-
-    def _distance(self, form: Form, said: _Said) -> float | None:
+    def _distance(self, pattern: _Pattern, said: Said, meaningful: frozenset[str]) -> float | None:
+        form = pattern.form
         if said.domain is not None and form.domains is not None and said.domain not in form.domains:
             return None
-        added = said.meaningful - self._words[form.words]
+        if not said.leads.issubset(form.leads):  # or `don't` could pass for the name of a timer
+            return None
         # An added word must come from a like template: `open` is no way to lock a door, and `except` is in none.
-        domain = self._domains(form)[0] if said.domain is None else said.domain
-        if added and not added <= self._lexicons.get(
-            (self._grammar.meanings[form.label].intent, domain, self._has_target(form)), set()
-        ):
+        added, domain = meaningful - pattern.words, pattern.domains[0] if said.domain is None else said.domain
+        if not added.issubset(self._lexicons.get((*pattern.family, domain), ())):
             return None
-        missing = [need for need in form.needs if not any(fragment in said.text for fragment in need)]
-        lost = sum(SMALL_WORDS.isdisjoint(need) for need in missing)
-        # Free text can swallow anything, so the words around it must all be there.
-        if lost > 1 or (lost and ("wildcard" in self._kinds(form) or not said.meaningful)):
+        missing = [need for need in form.needs if not _holds(said.words, need, pattern.words)]
+        lost = sum(map(SMALL_WORDS.isdisjoint, missing))
+        if lost > 1 or (lost and not (meaningful and pattern.survives_a_loss)) or (missing and "" in said.leads):
             return None
-        distance = len(added) + (len(missing) + lost) / 2
-        return distance if distance <= FURTHEST else None
+        return len(added) + (len(missing) + lost) / 2
 
-    def _shape(self, references: Iterable[str]) -> tuple[str, ...]:
+    def _pattern(self, form: Form) -> _Pattern:
+        meaning, lists = self._grammar.meanings[form.label], list(map(list_of, form.references))
+        kinds = [self._grammar.lists[name].kind for name in lists]
+        domains: Sequence[str] = (str(meaning.fixed.get("domain", NO_DOMAIN)),)
+        if NAME in lists:
+            domains = form.domains or (NO_DOMAIN, *self._grammar.domains)
+        anchors = sum(map(SMALL_WORDS.isdisjoint, form.needs)) + sum(kind != "wildcard" for kind in kinds)
+        survives_a_loss = "wildcard" not in kinds or anchors > FEWEST_ANCHORS
+        family = meaning.intent, "names" in kinds
+        return _Pattern(form, frozenset(form.words.split()), lists, family, domains, survives_a_loss)
+
+    def _shape(self, lists: Iterable[str]) -> tuple[str, ...]:
         """Slots that the same words could fill: any number may be hours, or a brightness."""
-        lists = self._grammar.lists
-        names = (list_of(reference) for reference in references)
-        return tuple(sorted(kind if (kind := lists[name].kind) in ("range", "wildcard") else name for name in names))
+        kinds = ((self._grammar.lists[name].kind, name) for name in lists)
+        return tuple(sorted(kind if kind in ("range", "wildcard") else name for kind, name in kinds))
 
-    def _domains(self, form: Form) -> Sequence[str]:
-        if NAME in map(list_of, form.references):
-            return (NO_DOMAIN, *self._grammar.domains) if form.domains is None else form.domains or (NO_DOMAIN,)
-        return (str(self._grammar.meanings[form.label].fixed.get("domain", NO_DOMAIN)),)
 
-    def _has_target(self, form: Form) -> bool:
-        return "names" in self._kinds(form)
-
-    def _kinds(self, form: Form) -> list[str]:
-        return [self._grammar.lists[list_of(reference)].kind for reference in form.references]
+def _holds(words: Sequence[str], fragments: Sequence[str], whole_words: frozenset[str]) -> bool:
+    """`minute` is in `minutes`, but `in` is not."""
+    text = " ".join(words)
+    return any(part in (words if len(part) < 3 and part in whole_words else text) for part in fragments)

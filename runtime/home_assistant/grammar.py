@@ -43,6 +43,7 @@ class Form:
     here: bool  # takes the speaker's area
     words: str  # all that it can hold, outside its slots
     needs: Sequence[Sequence[str]]  # it always holds one fragment of each
+    leads: Sequence[str]  # the meaningful words that its free text can follow; "" for the start
 
 
 @dataclass(frozen=True)
@@ -97,9 +98,11 @@ def _texts(items: Any) -> tuple[str, ...]:
     return tuple(map(str, items))
 
 
-def _form(label: Any, references: Any, domains: Any, here: Any, words: Any, needs: Any) -> Form:
+def _form(label: Any, references: Any, domains: Any, here: Any, words: Any, needs: Any, leads: Any) -> Form:
     domains = None if domains is None else _texts(domains)
-    return Form(str(label), _texts(references), domains, bool(here), str(words), tuple(map(_texts, needs)))
+    return Form(
+        str(label), _texts(references), domains, bool(here), str(words), tuple(map(_texts, needs)), _texts(leads)
+    )
 
 
 def _slot_list(kind: Any, values: Any, domains: Any, low: Any, high: Any, fractions: Any, multiplier: Any) -> SlotList:

@@ -14,10 +14,11 @@ from .commands import Attempt, CommandReader, implied_slot
 from .grammar import AREA, HOME_LISTS, NAME, NO_DOMAIN, SATELLITE, Grammar, list_of, slot_of
 from .home import Entries, Home, Named, entity_entries
 from .slot_lists import ListReader
-from .wording import ASIDES, JOINERS, Word, heard_words, spellings
+from .wording import ASIDES, JOINERS, Asides, Reach, Word, heard_words, reach_of, spellings
 
 DEFAULT_SATELLITE = "default"
 MAX_COMMANDS = 8
+MAX_WORDS = 100
 
 
 class TemplateParser:
@@ -25,7 +26,8 @@ class TemplateParser:
         self, grammar: Grammar, tagger: Parser, labels: Sequence[str], language: str, threshold: float
     ) -> None:
         self._grammar, self._language, self._threshold = grammar, language, threshold
-        self._reader = CommandReader(grammar, tagger)
+        self._labels, self._asides = labels, Asides(grammar.skip_words)
+        self._reader = CommandReader(grammar, tagger, self._asides)
         intents = list(intents_of(grammar))
         self._intent_of_label = [intents.index(grammar.meanings[label].intent) for label in labels]
         texts = {form.words for form in grammar.forms} | {*ASIDES, *grammar.skip_words}
@@ -57,10 +59,15 @@ class TemplateParser:
 
     def parse(self, text: str, context: Sequence[Act], allowed: bytes, resolver: Resolver) -> Result:
         words, labels = heard_words(text), bytes(allowed[intent] for intent in self._intent_of_label)
+        if len(words) > MAX_WORDS:
+            return Result(text)
         whole = self._best(text, words, labels)
-        attempts = [whole] if whole.command else self._clauses(text, words, labels)
+        attempts = [whole]
+        if not whole.command:
+            attempts = self._clauses(text, words, labels) or [self._runner_up(text, words, whole)]
         area, commands = self._area(context), []
-        for _, command, here, _, _ in attempts:
+        for _, command, reach, _, _ in attempts:
+            here = reach is Reach.ROOM
             if command is None or command.confidence < self._threshold or (here and area is None):
                 commands = []  # half of what was asked may be worse than none of it
                 break
@@ -86,6 +93,14 @@ class TemplateParser:
         return results[max(weights, key=weights.__getitem__)]
 
     def _best(self, text: str, words: list[Word], labels: bytes) -> Attempt:
+        """A filler can hide a name, as in `the desk like lamp`, so a sentence that fails is tried without them."""
+        attempt = self._nearest(text, words, labels)
+        if not attempt.command and len(kept := self._asides.others([word.spelling for word in words])) < len(words):
+            plain = self._nearest(text, [words[position] for position in kept], labels)
+            return plain if plain.command else attempt
+        return attempt
+
+    def _nearest(self, text: str, words: list[Word], labels: bytes) -> Attempt:
         attempts = []
         for reading in self._home.readings([word.spelling for word in words], self._literals, self._reader.vocabulary):
             attempts.append(self._reader.attempt(text, words, reading, labels, self._lists))
@@ -93,10 +108,27 @@ class TemplateParser:
                 break
         return min(attempts, key=lambda attempt: attempt.distance)
 
+    def _runner_up(self, text: str, words: list[Word], first: Attempt) -> Attempt:
+        """The templates have ruled out the tagger's choice. Its next may stand, if it fits one word for word."""
+        (_, its_share), *others = first.tagged.ranking or [("", 0.0)]
+        if others:
+            only = bytes(label == others[0][0] for label in self._labels)
+            second = self._nearest(text, words, only)
+            if second.command and second.distance == 0:
+                confidence = min(1.0, second.command.confidence / max(1 - its_share, 1e-6))
+                return second._replace(command=Command(second.command.intent, confidence, second.command.slots))
+        return first
+
     def _clauses(self, text: str, words: list[Word], labels: bytes) -> list[Attempt]:
-        """A bare name turns it on, which is not what `turn off the lamp and the fan` means."""
         clauses = [list(run) for joins, run in groupby(words, lambda word: word.spelling in JOINERS) if not joins]
         attempts = [self._best(text, clause, labels) for clause in clauses] if 1 < len(clauses) <= MAX_COMMANDS else []
+        # One clause's room may hold for the others: `turn off all the lights and close the blinds in here`.
+        if (
+            Reach.HOUSE in (attempt.reach for attempt in attempts)
+            and reach_of([word.spelling for word in words]) is not Reach.HOUSE
+        ):
+            return []
+        # A bare name turns it on, which is not what `turn off the lamp and the fan` means.
         return attempts if all(attempt.has_verb and attempt.distance < 1 for attempt in attempts) else []
 
     def _area(self, context: Sequence[Act]) -> Any:

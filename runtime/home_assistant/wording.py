@@ -69,9 +69,24 @@ def as_seen(spelling: str, vocabulary: Container[str]) -> str:
     return spelling if spelling in vocabulary else FIGURE if spelling[0].isdigit() else STRANGER
 
 
-def aside_pattern(skip_words: Iterable[str]) -> re.Pattern[str]:
-    phrases = sorted({*ASIDES, *skip_words}, key=len, reverse=True)
-    return re.compile(rf"(?<!\S)(?:{'|'.join(map(re.escape, phrases))}|^(?:{'|'.join(OPENINGS)}))(?!\S)")
+class Asides:
+    """Courtesies and filler phrases."""
+
+    def __init__(self, skip_words: Iterable[str]) -> None:
+        phrases = "|".join(map(re.escape, sorted({*ASIDES, *skip_words}, key=len, reverse=True)))
+        self._pattern = re.compile(rf"(?<!\S)(?:{phrases}|^(?:{'|'.join(OPENINGS)}))(?!\S)")
+
+    def others(self, words: Sequence[str]) -> list[int]:
+        """The positions of the words that are in none."""
+        blanked = self._pattern.sub(lambda found: " " * found[0].count(" "), " ".join(words))
+        return [position for position, word in enumerate(blanked.split(" ")) if word]
+
+    def meaningful(self, words: Sequence[str]) -> list[str]:
+        return [words[position] for position in self.others(words) if words[position] not in SMALL_WORDS]
+
+    def lead(self, words: Sequence[str]) -> str:
+        """The last meaningful word, or nothing."""
+        return "".join(self.meaningful(words)[-1:])
 
 
 def reach_of(said: Sequence[str]) -> Reach:

@@ -1,5 +1,6 @@
 """Template files, merged as Home Assistant merges them, to the grammar that a model keeps."""
 
+import random
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,7 +10,7 @@ from hassil.expression import Sentence
 from runtime.documents import place, plain_node
 from runtime.errors import DataError
 from runtime.home_assistant.grammar import AREA, HOME_LISTS, NAME, Form, Meaning, SlotList
-from runtime.home_assistant.wording import spellings
+from runtime.home_assistant.wording import Asides, spellings
 
 from . import hassil_lists
 from .contents import Contents
@@ -18,6 +19,7 @@ from .hassil_files import Document, field
 from .hassil_lists import Context, Definition, as_list
 
 MAX_TEMPLATES = 20_000
+_DRAWS_FOR_LEADS = 150
 _BLOCK_KEYS = {"sentences", "slots", "requires_context", "excludes_context", "lists", "expansion_rules"}
 _BLOCK_KEYS |= {"name_domains", "inferred_domain"}
 _NOT_ABOUT_MEANING = {"response", "example", "metadata", "settings", "speech_to_phrase", "required_keywords"}
@@ -66,11 +68,28 @@ class Compiled:
         return [domain for domain in source.domains or ("", *self.domains) if domain not in source.excluded_domains]
 
     def forms(self) -> Iterator[Form]:
+        asides = Asides(self.skip_words)
         for source in self.sources:
+            leads = sorted(set(self._leads(source, asides))) if source.has_free_text else []
             words, needs = " ".join(sorted(source.template.words())), source.template.needs()
             for choice in sorted(source.template.slot_choices()):
                 references = sorted(f"{source.list_ids[name]}:{slot}" for name, slot in choice)
-                yield Form(source.label, references, self.domains_of(source), source.here, words, needs)
+                yield Form(source.label, references, self.domains_of(source), source.here, words, needs, leads)
+
+    def _leads(self, source: Source, asides: Asides) -> Iterator[str]:
+        rng = random.Random(0)
+        for pieces in {tuple(self._outline(source, rng)) for _ in range(_DRAWS_FOR_LEADS)}:
+            for position, piece in enumerate(pieces):
+                if piece is None:
+                    yield asides.lead(spellings("".join(text or " " for text in pieces[:position] if text != "")))
+
+    def _outline(self, source: Source, rng: random.Random) -> Iterator[str | None]:
+        """A sentence's text, with None for free text and a space for any other slot."""
+        for piece in source.template.draw(rng):
+            if isinstance(piece, str):
+                yield piece
+            else:
+                yield None if self.lists[source.list_ids[piece.list_name]].kind == "wildcard" else " "
 
     def _add_block(self, intent: str, block: Any, path: Path) -> None:
         fixed, required, excluded = (

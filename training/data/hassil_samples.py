@@ -59,6 +59,7 @@ class Sampler:
         self._compiled, self._literals, self._language = compiled, literals or [STRANGER], language
         self._vocabulary = frozenset(grammar.vocabulary)
         self._asides = [phrase.split() for phrase in (*ASIDES, *OPENINGS, *grammar.skip_words)]
+        self._commands = [source for source in compiled.sources if len(source.list_ids) < 2] or compiled.sources
         self._rng = random.Random(0)
 
     def fill(self, contents: Contents) -> None:
@@ -118,20 +119,19 @@ class Sampler:
         """Mostly words that no template has, as in life."""
         rng, small = self._rng, sorted(SMALL_WORDS | {"on", "is"})
         words = [
-            rng.choices((STRANGER, rng.choice(self._literals), as_seen("0", ())), (80, 17, 3))[0]
+            rng.choices((STRANGER, rng.choice(self._literals), as_seen("0", ())), (70, 27, 3))[0]
             for _ in range(rng.choice((1, 1, 1, 2, 2, 2, 3, 3, 4, 6)))
         ]
         words = [STRANGER if word in small else word for word in words]
         while len(words) > 1 and rng.random() < 0.35:
             position = rng.randrange(1, len(words))
             words[position:position] = [rng.choice(small), *["the"] * (rng.random() < 0.3)]
-        return [rng.choice(sorted(ARTICLES)), *words] if rng.random() < 0.08 else words
+        return [rng.choice(sorted(ARTICLES)), *words] if rng.random() < 0.15 else words
 
     def _command(self) -> list[str]:
-        """Of an intent chosen at random, with its slots as free text."""
+        """With its slots as free text."""
         rng = self._rng
-        label = rng.choice(list(self._compiled.meanings))
-        source = rng.choice([source for source in self._compiled.sources if source.label == label])
+        source = rng.choice(self._commands)
         text = "".join(piece if isinstance(piece, str) else " ǂ " for piece in source.template.draw(rng))
         return [as_seen(word, self._vocabulary) for word in spellings(text)] or [STRANGER]
 
@@ -144,7 +144,7 @@ class Sampler:
         ]
         if len(units) > 2 and losable and rng.random() < WITH_LOST_WORD:
             del units[rng.choice(losable)]
-        if rng.random() < WITH_SMALL_WORD:
+        if rng.random() < WITH_SMALL_WORD and not source.has_free_text:  # beside free text, it would be part of it
             units.insert(rng.randrange(len(units)), (None, [rng.choice(sorted(SMALL_WORDS))]))
         while rng.random() < WITH_ASIDE:
             position = rng.choice((0, len(units), rng.randint(0, len(units))))
@@ -156,6 +156,8 @@ def _count(source: Source, templates_of_label: int) -> int:
     """More for a template with more wordings or more kinds of device, and for an intent with few templates."""
     variety = source.template.sentence_count() * len(source.domains or "1") ** 3
     share = math.ceil(FEWEST_FOR_A_LABEL * (3 if source.has_free_text else 1) / templates_of_label)
+    if any(reference.slot_name == _COMMAND_SLOT for reference in source.template.references):
+        return max(share, 2 * MOST_FOR_A_TEMPLATE)  # it must be told from every other command
     return max(FEWEST_FOR_A_TEMPLATE, share, min(MOST_FOR_A_TEMPLATE, round(1.6 * math.log2(variety))))
 
 

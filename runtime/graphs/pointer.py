@@ -22,7 +22,7 @@ _TO_THE_END = np.iinfo(np.int64).max
 
 def build(model: PointerModel, int8: bool = False, cell_operator: bool = False) -> onnx.ModelProto:
     """`int8` uses ONNX Runtime's own quantised product; `cell_operator` makes each decoder step one `GRU` operator."""
-    return _Builder(model, int8, cell_operator).model()
+    return Builder(model, int8, cell_operator).model()
 
 
 def _onnx_order(gates: Floats) -> Floats:
@@ -39,7 +39,7 @@ def _slice(graph: Graph, value: str, start: int, stop: int, axis: int) -> str:
     return graph.op("Slice", value, ints(start), ints(stop or _TO_THE_END), ints(axis))
 
 
-class _Builder:
+class Builder:
     def __init__(self, model: PointerModel, int8: bool, cell_operator: bool) -> None:
         self._model, self._int8, self._cell_operator = model, int8, cell_operator
         self._floats = model.weights.floats

@@ -10,7 +10,7 @@ from onnx import TensorProto
 
 from ..pointer.model import DIRECTIONS, PointerModel
 from .builder import ints
-from .pointer import _Builder
+from .pointer import Builder
 from .typed import Precision, TypedGraph
 
 
@@ -18,7 +18,7 @@ def build(model: PointerModel, precision: Precision = "int8") -> onnx.ModelProto
     return _EncoderBuilder(model, TypedGraph(precision)).model()
 
 
-class _EncoderBuilder(_Builder):
+class _EncoderBuilder(Builder):
     def __init__(self, model: PointerModel, graph: TypedGraph) -> None:
         super().__init__(model, int8=False, cell_operator=False)
         self._graph: TypedGraph = graph

@@ -39,6 +39,8 @@ class Counts(NamedTuple):
 
 
 class PointerModel:
+    kind = "pointer"
+
     def __init__(self, file: ModelFile) -> None:
         self.file = file
         self.sizes = Sizes(*map(file.size, Sizes._fields))

@@ -1,6 +1,6 @@
 """Names from `set_values`. The network never met them, so it hears a familiar value of the same slot in their place."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from .encoding import Words, spell
 from .phrases import Phrases, places
@@ -17,7 +17,7 @@ class Names:
         # Trained values too, so that a name is not found inside a longer one of them.
         self._phrases = Phrases([*self._slot_of, *(value for values in trained.values() for value in values)])
 
-    def replacing(self, slot: str, names: Sequence[str]) -> "Names":
+    def replacing(self, slot: str, names: Iterable[str]) -> "Names":
         return Names(self._trained, {**self._given, slot: [spell(name) for name in names]})
 
     def disguise(self, hypotheses: dict[Words, float]) -> tuple[dict[Words, float], dict[Words, Words]]:

@@ -2,7 +2,7 @@
 
 import math
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -58,7 +58,7 @@ class PointerParser:
             for turn, (hypotheses, _) in zip(prepared, turns, strict=True)
         ]
 
-    def set_names(self, slot: str, names: Sequence[str]) -> None:
+    def set_names(self, slot: str, names: Iterable[str]) -> None:
         with self._naming:
             self._names = self._names.replacing(slot, names)
 
@@ -77,7 +77,7 @@ class PointerParser:
         logits = self._selector.logits(reading.scores, turn.weights)
         choices = [
             choice
-            for choice in self._selector.choose(logits, self._decoded(turn, reading), next(iter(turn.weights)))
+            for choice in self._selector.choose(logits, self._decoded(turn, reading), turn.weights)
             if choice.confidence >= self._threshold and allowed[self._intent_index[choice.act]]
         ]
         if turn.disguised:

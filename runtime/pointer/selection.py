@@ -8,6 +8,9 @@ from .encoding import Words, spell
 from .labels import Labels
 from .phrases import Phrases, only_inside, places
 
+PAIR_FLOOR = 0.02  # the act CNN may take a new value's words for noise, and must not overrule the slot CNN then
+PART_OF_KNOWN = 0.1  # words that are part of a known value this likely are that value cut short, not a new one
+
 
 class Cuts(NamedTuple):
     act: float  # the probability that a known triple needs
@@ -58,17 +61,24 @@ class Selector:
                     logits[triple] += weight * scores[gain]
         return logits
 
-    def choose(self, logits: Sequence[float], decoded: Iterable[Decoded], sentence: Words) -> list[Choice]:
-        """`sentence` is the hypothesis that the decoder read."""
-        triples, least = self._labels.triples, self._least_logit
+    def choose(
+        self, logits: Sequence[float], decoded: Iterable[Decoded], weights: Mapping[Words, float]
+    ) -> list[Choice]:
+        """The decoder read the first of the hypotheses in `weights`."""
+        triples, least, sentence = self._labels.triples, self._least_logit, next(iter(weights))
         chosen = [
             Choice(*triples[index], self._words[index], sigmoid(logit))
             for index, logit in enumerate(logits[: len(triples)])
             if logit >= least
         ]
         for value in decoded:
-            if choice := self._place(value, logits[len(triples) :]):
-                self._add(choice, chosen, sentence)
+            choice = self._place(value, logits[len(triples) :])
+            if choice is None or any((other.slot, other.words) == (choice.slot, choice.words) for other in chosen):
+                continue
+            if self._cuts.whole:
+                choice = choice._replace(confidence=choice.confidence * self._support(choice, logits, weights))
+            if choice.confidence > self._cuts.copy:
+                chosen.append(choice)
         if self._cuts.whole and len(chosen) > 1:
             return [choice for choice in chosen if not any(_yields(choice, other, sentence) for other in chosen)]
         return chosen
@@ -80,36 +90,31 @@ class Selector:
 
     def _place(self, value: Decoded, pair_logits: Sequence[float]) -> Choice | None:
         """Give a value the act and slot that the two CNNs together find likeliest."""
-        fits = [value.slots[slot] * sigmoid(logit) for slot, logit in zip(self._slot_of_pair, pair_logits, strict=True)]
-        if not fits or (confidence := value.probability * max(fits)) < self._cuts.copy:
+        pairs = zip(self._slot_of_pair, pair_logits, strict=True)
+        fits = [value.slots[slot] * (sigmoid(logit) + PAIR_FLOOR) for slot, logit in pairs]
+        if not fits:
             return None
-        act, slot = self._labels.pairs[fits.index(max(fits))]
+        act, slot = self._labels.pairs[fits.index(best := max(fits))]
         if (act, slot, value.words) in self._known:
             return None  # the act CNN has judged it, with all the hypotheses before it
+        confidence = value.probability * best / sum(fits)
         return Choice(act, slot, self._spelling.get((slot, value.words)), value.words, confidence)
 
-    def _add(self, choice: Choice, chosen: list[Choice], sentence: Words) -> None:
-        if any((other.slot, other.words) == (choice.slot, choice.words) for other in chosen):
-            return
-        if self._cuts.whole:
-            if choice.value is None and not places(choice.words, sentence):
-                return
-            if any(only_inside(choice.words, phrase, sentence) for _, phrase in self._phrases.within(sentence)):
-                return
-            # A known value that was not heard is the act CNN's guess at these same words.
-            guesses = [other for other in chosen if other.slot == choice.slot and _unheard(other, sentence)]
-            if any(guess.confidence > choice.confidence for guess in guesses):
-                return
-            chosen[:] = [other for other in chosen if other not in guesses]
-        chosen.append(choice)
+    def _support(self, choice: Choice, logits: Sequence[float], weights: Mapping[Words, float]) -> float:
+        """The weight of the hypotheses that hold a value, less the chance that it is a known one, misheard."""
+        sentence, misheard = next(iter(weights)), 0.0
+        if any(only_inside(choice.words, phrase, sentence) for _, phrase in self._phrases.within(sentence)):
+            return 0.0
+        for (_, slot, _), words, logit in zip(self._labels.triples, self._words, logits, strict=False):
+            if slot == choice.slot and words and not places(words, sentence):
+                if places(choice.words, words) and sigmoid(logit) > PART_OF_KNOWN:
+                    return 0.0
+                misheard = max(misheard, sigmoid(logit))
+        return (1 - misheard) * sum(weight for spelled, weight in weights.items() if places(choice.words, spelled))
 
 
 def sigmoid(logit: float) -> float:
     return 0.5 + 0.5 * math.tanh(logit / 2)
-
-
-def _unheard(choice: Choice, sentence: Words) -> bool:
-    return bool(choice.words) and not places(choice.words, sentence)
 
 
 def _yields(choice: Choice, other: Choice, sentence: Words) -> bool:

@@ -10,15 +10,13 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from runtime.pointer.encoding import Words, spell
+from runtime.pointer.encoding import Words
 from runtime.pointer.labels import Labels, Triple
 from runtime.pointer.network import END, UNKNOWN
-from runtime.pointer.phrases import places
 from runtime.pointer.selection import Selector
 
 from ..loop import mixed_precision
 from ..models.act_cnn import ActCNN, Hypotheses
-from .inventing import Inventor, substitute
 from .inventory import Inventory
 from .recipes import Recipe
 from .reference import windows
@@ -26,7 +24,6 @@ from .utterances import Utterance
 
 # How often a turn is shown in a poorer or a cleaner form, so that one model serves every kind of input.
 BEST_ONLY, TRANSCRIPT, NO_CONTEXT = 0.25, 0.15, 0.25
-INVENTED = 0.1
 PRIOR, FIRST_GAIN = -4.0, 3.0  # logits
 
 
@@ -53,7 +50,7 @@ class ActTeacher(nn.Module):
         super().__init__()
         self._inventory, self._extended, self._hiding_rates = inventory, recipe.extended, hiding_rates
         labels = inventory.labels
-        self._inventor, self._selector = Inventor(inventory), Selector(labels, recipe.cuts)
+        self._selector = Selector(labels, recipe.cuts)
         self._targets = {label: index for index, label in enumerate([*labels.triples, *labels.pairs])}
         self._gain_of = torch.tensor(
             [self._targets.get(triple[:2], 0) + len(labels.pairs) for triple in labels.triples], dtype=torch.long
@@ -104,23 +101,12 @@ class ActTeacher(nn.Module):
         utterance = self._inventory.utterances[index]
         draw = rng.random()
         form = "transcript" if utterance.transcript and draw < TRANSCRIPT else "best" if draw > 1 - BEST_ONLY else "all"
-        view = self._invented(_in_form(utterance, form), rng) if self._extended and utterance.values else None
-        if view is None:
-            if (index, form) not in self._views:
-                shown = _in_form(utterance, form)
-                self._views[index, form] = self._view(shown.hypotheses, shown.acts)
-            view = self._views[index, form]
+        if (index, form) not in self._views:
+            self._views[index, form] = self._view(_in_form(utterance, form).hypotheses, utterance.acts)
+        view = self._views[index, form]
         context = () if rng.random() < NO_CONTEXT else utterance.context
         features = self._inventory.encoder.feature_ids(context, view.lone)
         return Shown(view, [*features, self._inventory.counts.features] if form == "transcript" else features)
-
-    def _invented(self, utterance: Utterance, rng: random.Random) -> View | None:
-        slot, value = rng.choice(utterance.values)
-        new = self._inventor.replacement(slot, INVENTED, rng)
-        if not new or not places(old := spell(value), utterance.best):
-            return None
-        hypotheses = {substitute(words, old, new): chance for words, chance in utterance.hypotheses.items()}
-        return self._view(hypotheses, [(act, name, "" if was == value else was) for act, name, was in utterance.acts])
 
     def _view(self, hypotheses: dict[Words, float], acts: Sequence[Triple]) -> View:
         inventory, spoken = self._inventory, list(filter(None, hypotheses))

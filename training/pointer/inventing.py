@@ -7,9 +7,8 @@ from runtime.pointer.phrases import places
 
 from .inventory import Inventory
 
-LENGTHS, LENGTH_ODDS = (1, 2, 3), (14, 5, 1)
-COMMON = 0.02  # a word in more than this share of the turns is no value's
-ENUMERABLE_SHARE = 0.2  # of the rate, for slots that seldom gain a value
+RATE, ENUMERABLE_RATE = 0.5, 0.05  # an enumerable slot seldom gains a value
+LENGTHS, LENGTH_ODDS = (1, 2, 3), (15, 4, 1)
 
 
 class Inventor:
@@ -22,20 +21,13 @@ class Inventor:
             for word in spell(value)
             if word in utterance.best
         ]
-        limit = max(1, COMMON * len(inventory.utterances))
-        self._rare_words = sorted(
-            {word for word, count in inventory.word_counts.items() if count <= limit}.difference(self._value_words)
-        )
 
-    def replacement(self, slot: str, rate: float, rng: random.Random) -> Words | None:
-        """With probability `rate`, a new value: unknown words, rare ones, and in a longer value those of others."""
-        if rng.random() >= rate * (ENUMERABLE_SHARE if slot in self._enumerable else 1):
+    def replacement(self, slot: str, rng: random.Random) -> Words | None:
+        """Now and then, a new value: unknown words, of which one may give way to another value's (`north american`)."""
+        if rng.random() >= (ENUMERABLE_RATE if slot in self._enumerable else RATE):
             return None
         (length,) = rng.choices(LENGTHS, LENGTH_ODDS)
-        words = [
-            rng.choice(self._rare_words) if self._rare_words and rng.random() < 0.5 else f"[{rng.getrandbits(32)}]"
-            for _ in range(length)
-        ]
+        words = [f"[{slot} {position}]" for position in range(length)]
         if length > 1 and self._value_words and rng.random() < 0.5:
             words[rng.randrange(length)] = rng.choice(self._value_words)
         return tuple(words)

@@ -75,7 +75,7 @@ class Learner:
             "threshold": 0,  # the cuts already turn unlikely acts away
             "credit": self._options.credit,
         }
-        weights = self._acts.tensors() | self._values.pointer.stored()
+        weights = self._acts.tensors() | self._values.tensors()
         tensors = {name: tensor.detach().contiguous().numpy() for name, tensor in weights.items()}
         tensors["vocabulary"] = pack_word_list(inventory.vocabulary)
         values = Values({slot: SlotValues("open", listed) for slot, listed in inventory.labels.values.items()})

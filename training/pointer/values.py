@@ -20,8 +20,7 @@ from .inventory import Inventory
 from .recipes import Recipe
 from .reference import memberships
 
-INVENTED = 0.5
-FAMILIAR = 1 / 1000  # of the turns
+FAMILIAR = 1 / 700  # of the turns
 CERTAIN = 30.0  # a logit
 NOT_CAUGHT = (MARKS[UNKNOWN],)
 
@@ -44,12 +43,16 @@ class ValueTeacher(nn.Module):
         self._hiding_rates = dict(zip(inventory.vocabulary, hiding_rates.tolist(), strict=True))
         self._generated = set(inventory.vocabulary[: inventory.counts.generated])
         self._slots = {slot: index for index, slot in enumerate(inventory.labels.slots)}
-        self._sentences = self._telling() if recipe.extended else []
-        self._sentences = self._sentences or [
+        self._sentences = [
             self._sentence(words, utterance.values)
             for utterance in inventory.utterances
             for words in utterance.sentences
         ]
+        self._always_hidden: list[str] = []
+        if recipe.extended:
+            self._sentences = self._literal(self._sentences) or self._sentences
+            self._always_hidden = self._unfamiliar_words()
+            self._hiding_rates |= dict.fromkeys(self._always_hidden, 1.0)
         self.pointer = PointerGenerator(recipe.sizes, inventory.counts, recipe.decoder_dropout)
         if recipe.decoder != "pointer":
             _fix(self.pointer.gate, 0)
@@ -86,6 +89,13 @@ class ValueTeacher(nn.Module):
             loss += functional.cross_entropy(logits, torch.tensor(slots), reduction="sum")
         return loss
 
+    @torch.no_grad()
+    def tensors(self) -> dict[str, Tensor]:
+        tensors = self.pointer.stored()
+        tensors["embedding"] = embedding = tensors["embedding"].clone()
+        embedding[self._inventory.encoder.word_ids(self._always_hidden, {})] = embedding[UNKNOWN].clone()
+        return tensors
+
     def _sentence(self, words: Words, values: Sequence[tuple[str, str]]) -> Sentence:
         """A value that can be neither copied nor generated becomes UNKNOWN."""
         targets = []
@@ -95,27 +105,23 @@ class ValueTeacher(nn.Module):
             targets.append((slot, found[:1], spelled if caught else NOT_CAUGHT))
         return Sentence(words, tuple((slot, spelled) for slot, _, spelled in sorted(targets)))
 
-    def _telling(self) -> list[Sentence]:
-        """Here the act CNN deals with mishearings, and the pointer learns only what words say.
-
-        A rare word that a recogniser made up may be a value that training lacks, and must not be learnt as filler.
-        """
+    def _unfamiliar_words(self) -> list[str]:
+        """A recogniser's rare mistake may be a value that training lacks, so it must not be learnt as filler."""
         utterances = self._inventory.utterances
         counts = Counter(word for utterance in utterances for word in set().union(*utterance.sentences))
-        value_words = {word for utterance in utterances for _, value in utterance.values for word in spell(value)}
-        familiar = {word for word, count in counts.items() if count >= FAMILIAR * len(utterances)}
-        sentences = []
-        for utterance in utterances:
-            for words in utterance.sentences:
-                sentence = self._sentence(words, utterance.values)
-                caught = tuple(found for found in sentence.values if found[1] != NOT_CAUGHT)
-                rest = set(words).difference(*(value for _, value in caught))
-                if caught == sentence.values:
-                    if rest <= familiar or words == utterance.transcript:
-                        sentences.append(sentence)
-                elif rest <= familiar - value_words:
-                    sentences.append(Sentence(words, caught))
-        return sentences
+        copied = self._inventory.vocabulary[self._inventory.counts.generated :]
+        return [word for word in copied if counts[word] < FAMILIAR * len(utterances)]
+
+    def _literal(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        """For when the act CNN deals with mishearings: no UNKNOWN targets, and no value heard in place of another."""
+        listed = self._inventory.labels.values.values()
+        value_words = {word for values in listed for value in values for word in spell(value)}
+        literal = []
+        for words, values in sentences:
+            caught = tuple(found for found in values if found[1] != NOT_CAUGHT)
+            if caught == values or value_words.isdisjoint(set(words).difference(*(value for _, value in caught))):
+                literal.append(Sentence(words, caught))
+        return literal
 
     def _shuffled(self, rng: random.Random) -> list[Sentence]:
         return rng.sample(self._sentences, len(self._sentences))
@@ -128,7 +134,7 @@ class ValueTeacher(nn.Module):
         for words, values in rng.choices(list(counts), odds, k=len(self._inventory.utterances)):
             changed = []
             for slot, value in values:
-                new = self._inventor.replacement(slot, INVENTED, rng)
+                new = self._inventor.replacement(slot, rng)
                 if new and places(value, words) and sum(bool(set(value) & set(other)) for _, other in values) == 1:
                     words, value = substitute(words, value, new), new
                 changed.append((slot, value))

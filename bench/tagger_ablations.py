@@ -30,13 +30,14 @@ class _Variant(StackPropagation):
     tags_words = True
 
     def forward(self, pieces: Tensor, forced_tags: Tensor | None = None) -> Logits:
-        encoded = self.encode(pieces)
+        whole = self.encode(pieces)
+        encoded = self.dropout(whole)
         intents = self.detect(encoded, pieces[..., 0] >= 0)
         if self.tags_words:
             slots = self.slot(self.slot_inputs(pieces, encoded, intents.softmax(2).to(encoded.dtype)), forced_tags)
         else:
             slots = intents.new_zeros(*intents.shape[:2], self.slot.output.out_features)
-        return Logits(intents, slots, self.complete(encoded[..., : self.encoder.complete_size])[..., 0].float())
+        return Logits(intents, slots, self.complete(whole[..., : self.encoder.complete_size])[..., 0].float())
 
     def detect(self, encoded: Tensor, present: Tensor) -> Tensor:
         intents: Tensor = self.intent(encoded)

@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     import regex
 
 _WORD = (
-    r"({letter}{more}*(?:(?:{joiner}|(?<=\d)[.,:](?=\d)){more}+)*"  # don't, 7:30, 2.5
+    r"([a-zA-Z]{{3,}}(?=\d+\b)"  # gate12 is two words; mp3 is one
+    r"|{letter}{more}*(?:(?:{joiner}|(?<=\d)[.,:](?=\d)){more}+)*"  # don't, 7:30, 2.5
     r"|{alone}|[%&+#@]"
     r"|(?<!\w)-(?= ?\d))"  # a minus sign, as against a hyphen
 )

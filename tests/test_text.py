@@ -18,6 +18,7 @@ from runtime.vocabulary import Vocabulary, piece_table
             ["don't", "wake", "me", "at", "7:30", "or", "2.5", "hours", "later"],
         ),
         ("sci-fi at -5 and 40%", ["sci", "fi", "at", "-", "5", "and", "40", "%"]),
+        ("gate12 mp3 r2d2", ["gate", "12", "mp3", "r2d2"]),
         ("🎂 order candles", ["order", "candles"]),
         ("九点叫醒我 ok", ["九", "点", "叫", "醒", "我", "ok"]),
         ("बत्ती बंद करो।", ["बत्ती", "बंद", "करो"]),

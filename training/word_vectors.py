@@ -5,7 +5,7 @@ from that file or from any model that holds them, by default the bundled one.
 """
 
 import argparse
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,6 +25,7 @@ from .loop import mixed_precision
 from .pretrained import ENGLISH, Pretrained
 
 DIMENSIONS = 256
+_WORDS_AT_ONCE = 1000  # bounds the memory of a search
 
 
 @dataclass(frozen=True)
@@ -53,15 +54,23 @@ class WordVectors:
         return model_file.ModelFile("word-vectors", description, quantised)
 
     def whole_words(self) -> list[str]:
-        """Of three letters or more, commonest first."""
-        return [piece for piece in self.vocabulary.pieces if len(piece) > 2 and piece.isalpha()] or [UNKNOWN_PIECE]
+        """Commonest first: of three letters or more, unless the script writes a word as one."""
+        letters = [piece for piece in self.vocabulary.pieces if piece.isalpha()]
+        longer = [piece for piece in letters if len(piece) > 2]
+        return (longer if 2 * len(longer) > len(letters) else letters) or [UNKNOWN_PIECE]
 
-    def directions(self, words: Iterable[str]) -> Floats:
-        """Each word's vector, at length 1."""
+    def nearest(self, words: Sequence[str], among: Sequence[str], count: int) -> Iterator[tuple[str, list[str], float]]:
+        """Each word, the `count` most like it `among` others, and its cosine with the nearest."""
+        theirs = self._directions(among).T
+        for start in range(0, len(words), _WORDS_AT_ONCE):
+            part = words[start : start + _WORDS_AT_ONCE]
+            cosines, indices = (self._directions(part) @ theirs).topk(min(count, len(among)))
+            for word, near, cosine in zip(part, indices.tolist(), cosines[:, 0].tolist(), strict=True):
+                yield word, [among[index] for index in near], cosine
+
+    def _directions(self, words: Iterable[str]) -> torch.Tensor:
         means = np.stack([self.vectors[self.vocabulary.piece_ids(word)].mean(0) for word in words])
-        means -= self.vectors.mean(0)
-        directions: Floats = means / np.linalg.norm(means, axis=1, keepdims=True)
-        return directions
+        return normalize(torch.from_numpy(means - self.vectors.mean(0)))
 
     def covering(self, words: Iterable[str], seed: int) -> "WordVectors":
         """With a random vector for each word that the pieces can't spell, so that such words stay distinct."""

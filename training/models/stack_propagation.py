@@ -85,13 +85,14 @@ class StackPropagation(nn.Module):
 
     def forward(self, pieces: Tensor, forced_tags: Tensor | None = None) -> Logits:
         """`pieces` is (words, batch, features and pieces of a word), padded with -1."""
-        encoded = self.encode(pieces)
+        whole = self.encode(pieces)
+        encoded = self.dropout(whole)
         intents = self.intent(encoded)
         slots = self.slot(torch.cat([encoded, intents.softmax(2).to(encoded.dtype)], 2), forced_tags)
-        return Logits(intents, slots, self.complete(encoded[..., : self.encoder.complete_size])[..., 0].float())
+        return Logits(intents, slots, self.complete(whole[..., : self.encoder.complete_size])[..., 0].float())
 
     def encode(self, pieces: Tensor) -> Tensor:
-        encoded: Tensor = self.dropout(self.encoder(self._embed(pieces), pieces[..., 0] >= 0))
+        encoded: Tensor = self.encoder(self._embed(pieces), pieces[..., 0] >= 0)
         return encoded
 
     def _embed(self, ids: Tensor) -> Tensor:

@@ -1,6 +1,5 @@
 """The tagger's side of the training loop: its labels, batches, loss and model file."""
 
-import math
 import random
 import sys
 from collections import Counter
@@ -31,7 +30,7 @@ from ..options import Options
 from ..slot_values import values_of
 from . import reference
 from .languages import language_for
-from .lessons import PREFIXES, FullLessons, Lesson, Lessons
+from .lessons import FullLessons, Lesson, Lessons
 from .recipes import BATCH_SIZE, recipe_for
 from .rejection import calibrate, doubts_in
 from .scoring import has_right_intents, score_results
@@ -78,7 +77,6 @@ class Learner:
         self._doubts = doubts_in(sentences, language)
         self._unknown_rates = self._unknown_rate_of_pieces(words)
         self._sees_ahead = options.preset == "base"
-        self._prefixes_shown = PREFIXES * len(sentences) / len(words)
 
         labels = start.sizes["decoder_size"], len(self._intents), list(self._tags)
         self.network = network(start.embedding, len(self._features), start.encoder, *labels, recipe.dropout)
@@ -102,10 +100,8 @@ class Learner:
             forced = tags.masked_fill(torch.rand(tags.shape, device=tags.device) >= self._recipe.teacher_forcing, -1)
         with mixed_precision():
             logits = self.network(pieces, forced)
-        # A transformer learns from the prefixes that it is shown, which are few; this undoes their scarcity.
-        complete = logits.complete - (math.log(self._prefixes_shown) if self._sees_ahead else 0)
         loss = functional.binary_cross_entropy_with_logits(
-            complete, (finished > 0).float(), (finished >= 0).float(), reduction="sum"
+            logits.complete, (finished > 0).float(), (finished >= 0).float(), reduction="sum"
         )
         loss += functional.cross_entropy(logits.intents.flatten(0, 1), intents.flatten(), reduction="sum")
         slot_loss = functional.cross_entropy(logits.slots.flatten(0, 1), tags.flatten(), reduction="sum")
@@ -163,13 +159,11 @@ class Learner:
         )
 
     def _finished(self, lesson: Lesson) -> list[int]:
-        """Whether the speaker has finished at each word. A forward LSTM learns it from every word of a sentence."""
-        count, end = len(lesson.words), lesson.finished_from
-        if end is None:
-            return []
-        if self._sees_ahead:
-            return [UNLEARNED] * (count - 1) + [int(end < count)]
-        return [0] * end + [1] * (count - end) if end < count else []
+        """A forward LSTM learns `complete` from every word; an encoder that sees ahead, only where it can't."""
+        finished = list(map(int, lesson.finished or ()))
+        if not self._sees_ahead:
+            return finished
+        return [UNLEARNED] * (len(finished) - 1) + finished[-1:] if lesson.cut_at_random else []
 
     def _hide_words(self, ids: Tensor) -> Tensor:
         """Some words become unknown ones, and keep their features."""

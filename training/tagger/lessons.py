@@ -5,11 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from runtime.tagger.model import NO_INTENT, OUTSIDE
+from runtime.tagger.model import NO_INTENT
 from runtime.tagger.names import Names
 
 from ..word_vectors import WordVectors
 from .compounds import Compound, Cutter
+from .endings import Endings
+from .inventing import Inventor
 from .languages import Language
 from .negatives import Negatives
 from .noise import add_noise
@@ -28,12 +30,12 @@ class Lesson(NamedTuple):
     words: list[str]
     intents: list[str]  # each word's
     tags: list[str] | None  # None: not to be learned from
-    finished_from: int | None  # the word from which nothing more is said; None: not to be learned from
+    finished: list[bool] | None  # whether the command is complete at each word
+    cut_at_random: bool = False
 
-    @classmethod
-    def of(cls, sentence: Sentence, finished_from: int | None = None) -> "Lesson":
-        words = sentence.words()
-        return cls(words, [sentence.intent] * len(words), sentence.tags(), finished_from)
+    def prefix(self, count: int) -> "Lesson":
+        words, intents, tags, finished, _ = self
+        return Lesson(words[:count], intents[:count], tags and tags[:count], finished and finished[:count], True)
 
 
 class Lessons:
@@ -43,8 +45,8 @@ class Lessons:
         self, sentences: Sequence[Sentence], listed: Mapping[str, Iterable[str]], language: Language, swap_rate: float
     ) -> None:
         self.sentences, self._language, self._swap_rate = sentences, language, swap_rate
-        self._swapper = ValueSwapper(sentences, listed, language)
-        self._idle = {phrase[0] for phrase in language.courtesies + language.fillers if len(phrase) == 1}
+        self._swapper = ValueSwapper(sentences, listed)
+        self._endings = Endings(sentences, language)
 
     def epoch(self, rng: random.Random) -> tuple[list[Lesson], Names]:
         """The lessons, and the values that count as known in them."""
@@ -52,11 +54,8 @@ class Lessons:
         return list(map(self._whole, swapped)), Names()
 
     def _whole(self, sentence: Sentence) -> Lesson:
-        words, tags = sentence.words(), sentence.tags()
-        last = len(words) - 1
-        while last and words[last] in self._idle and tags[last] == OUTSIDE:
-            last -= 1
-        return Lesson.of(sentence, last)
+        words = sentence.words()
+        return Lesson(words, [sentence.intent] * len(words), sentence.tags(), self._endings.of(sentence))
 
 
 class FullLessons(Lessons):
@@ -74,23 +73,22 @@ class FullLessons(Lessons):
         super().__init__(sentences, listed, language, swap_rate)
         self._commands = [sentence for sentence in sentences if sentence.intent != NO_INTENT]
         self._negatives = Negatives(self._commands, self._swapper, language, vectors)
-        self._name_words = vectors.whole_words()
+        self._inventor = Inventor(self._commands, self._swapper, language, vectors, swap_rate)
 
     def epoch(self, rng: random.Random) -> tuple[list[Lesson], Names]:
         lists = self._swapper.some_lists(rng)
 
         def varied(sentence: Sentence) -> Sentence:
             sentence = self._with_two_values(self._swapper.swap(sentence, self._swap_rate, rng), rng)
-            return add_noise(self._swapper.invent(sentence, self._name_words, lists, rng), self._language, rng)
+            return add_noise(self._inventor.vary(sentence, lists, rng), self._language, rng)
 
         def times(share: float) -> range:
             return range(max(FEWEST_MADE_UP, round(share * len(self.sentences))))
 
         lessons = [self._whole(varied(sentence)) for sentence in self.sentences]
         for _ in times(PREFIXES):
-            sentence = varied(rng.choice(self._commands))
-            if (count := len(sentence.words())) > 1:
-                lessons.append(Lesson.of(sentence.part(0, rng.randrange(1, count)), count))
+            whole = self._whole(varied(rng.choice(self._commands)))
+            lessons.append(whole.prefix(rng.randint(1, len(whole.words))))
         for _ in times(NEGATIVES):
             words = self._negatives.sample(rng)
             lessons.append(Lesson(words, [NO_INTENT] * len(words), None, None))

@@ -5,9 +5,8 @@ import string
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-
 from runtime import text
+from runtime.vocabulary import UNKNOWN_PIECE
 
 from ..word_vectors import WordVectors
 from .languages import Language
@@ -36,8 +35,8 @@ class Negatives:
         subjects = [text.words(line) for line in OTHER_SUBJECTS.read_text(encoding="utf-8").splitlines()]
         common = vectors.whole_words()[:COMMON_WORDS]
         candidates = sorted({*common, *(word for words in subjects for word in words)})
-        likeness = _likeness(vectors, candidates, sorted(used - self._function_words))
-        unrelated = {word for word, cosine in zip(candidates, likeness, strict=True) if cosine < RELATED}
+        content = sorted(used - self._function_words) or [UNKNOWN_PIECE]
+        unrelated = {word for word, _, cosine in vectors.nearest(candidates, content, 1) if cosine < RELATED}
         self._unrelated = [word for word in common if word in unrelated]
         # The first word is mostly a verb, which another subject may share.
         self._subjects = [words for words in subjects if self._is_foreign(words[1:], unrelated)]
@@ -81,12 +80,3 @@ class Negatives:
 def _gibberish(rng: random.Random) -> str:
     syllables = (rng.choice(string.ascii_lowercase) + rng.choice(("", *"aeiou")) for _ in range(rng.randint(2, 4)))
     return "".join(syllables) if rng.random() < 0.9 else "\ua66e"  # a letter that no vocabulary spells
-
-
-def _likeness(vectors: WordVectors, words: Sequence[str], others: Sequence[str]) -> list[float]:
-    """Each word's cosine with the nearest of the others."""
-    if not others:
-        return [0.0] * len(words)
-    theirs = vectors.directions(others).T
-    parts = np.array_split(vectors.directions(words), 1 + len(others) // 500)  # bounds the memory
-    return [cosine for part in parts for cosine in (part @ theirs).max(1).tolist()]

@@ -44,9 +44,9 @@ def recipe_for(preset: str, examples: int, width: int = 256) -> Recipe:
         dropout=0.3,
         teacher_forcing=0.0,
         value_swap=min(0.8, max(0.3, math.sqrt(500 / examples))),
-        unknown_rate=0.05,
+        unknown_rate=0.03,
         rare_word_weight=0.0,
-        schedule=Schedule(_epochs(examples, 30), learning_rate=7e-3),
+        schedule=Schedule(_epochs(examples, 26), learning_rate=5e-3),
     )
     if preset == "small":
         return small

@@ -1,17 +1,43 @@
 """Shared fixtures. Nothing here imports torch."""
 
+import os
 from pathlib import Path
 
 import pytest
 
 from runtime.backends.cpu.library import supported_targets
+from runtime.backends.cuda import cache
 from runtime.kernels.cpu.targets import SETTING
 
 from .support import ROOT
 
+GPU_BACKENDS = ("cuda", "tensorrt")
+ON_A_GPU = [pytest.param(name, marks=pytest.mark.gpu(backend=name)) for name in GPU_BACKENDS]
+
 
 def pytest_addoption(parser):
     parser.addoption("--data", type=Path, help="a folder of public data sets; tests that need one skip without it")
+    parser.addoption(
+        "--gpu", action="append", default=[], choices=GPU_BACKENDS, help="also test this backend, on a GPU"
+    )
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "gpu(backend): runs on a GPU, and only with --gpu")
+
+
+def pytest_runtest_setup(item):
+    for mark in item.iter_markers("gpu"):
+        if mark.kwargs["backend"] not in item.config.getoption("--gpu"):
+            pytest.skip("needs a GPU: run bench/gpu_check.py on one")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    """Keeps the tests' kernels and engines out of the user's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(cache.SETTING, os.environ.get(cache.SETTING) or str(tmp_path_factory.mktemp("cache")))
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -27,10 +53,17 @@ def public_data(request):
     return find
 
 
-@pytest.fixture(params=[*(f"cpu:{target}" for target in supported_targets()), "onnxruntime"])
+@pytest.fixture(params=ON_A_GPU)
+def gpu_backend(request):
+    return request.param
+
+
+@pytest.fixture(params=[*(f"cpu:{target}" for target in supported_targets()), "onnxruntime", *ON_A_GPU])
 def backend(request, monkeypatch):
     """Each backend in turn, and `cpu` once for each instruction set that this machine runs."""
     name, _, target = request.param.partition(":")
+    if name == "cuda" and request.path.stem == "test_base_preset":
+        pytest.skip("a base model's transformer needs backend tensorrt")
     monkeypatch.setenv(SETTING, target)
     return name
 

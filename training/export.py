@@ -39,7 +39,7 @@ def export(run: Run, output: Path, onnx: bool = False) -> None:
         print(f"  {name:18}{format_scores(scoring.score(engine.parse, examples))}")
     files = {output: quantised.file.to_bytes()}
     if onnx:
-        graph = import_module(f"runtime.graphs.{getattr(original, 'kind', original.file.family)}").build(original)
+        graph = import_module(f"runtime.graphs.{original.kind}").build(original)
         files = {output.with_suffix(".onnx"): graph.SerializeToString(), **files}
     for path, content in files.items():
         write_whole(path, content)

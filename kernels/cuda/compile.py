@@ -1,12 +1,14 @@
 """A plan to PTX, with no GPU. It runs in a process of its own, so that the one that parses never loads Numba.
 
-Standard input holds a pickle of (plans, compute capability). The argument is the folder to write to.
+Standard input holds a pickled list of (plan, compute capability). The argument is a folder for the files 0, 1, …
 """
 
 import inspect
 import pickle
 import re
 import sys
+from collections.abc import Callable
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from types import SimpleNamespace
@@ -20,12 +22,18 @@ NEWEST = (9, 0)  # that CUDA 12.6 compiles for; a later GPU's driver takes this 
 _UNUSED_GLOBAL = re.compile(r"^\.common .*NumbaEnv.*\n", re.MULTILINE)
 
 
+@cache
+def _kernel(plan: Plan) -> Callable[..., None]:
+    """Kept, so that its device functions are compiled once for all architectures."""
+    return import_module(f".{plan.kernel}", __package__).build(plan)
+
+
 def compile_ptx(plan: Plan, capability: tuple[int, int]) -> str:
     """The entry is named `plan.kernel`, and takes only pointers."""
     capability = min(capability, NEWEST)
     # numba-cuda asks the current GPU what to compile device functions for, whatever `cc` says.
     dispatcher.get_current_device = lambda: SimpleNamespace(compute_capability=capability)
-    kernel = import_module(f".{plan.kernel}", __package__).build(plan)
+    kernel = _kernel(plan)
     signature = types.void(*[types.CPointer(types.int32)] * len(inspect.signature(kernel).parameters))
     ptx: str = cuda.compile_ptx(kernel, signature, cc=capability, fastmath=True, launch_bounds=(plan.threads, 1))[0]
     (mangled,) = re.findall(r"\.entry (\w+)", ptx)
@@ -33,6 +41,5 @@ def compile_ptx(plan: Plan, capability: tuple[int, int]) -> str:
 
 
 if __name__ == "__main__":
-    plans, target = pickle.load(sys.stdin.buffer)
-    for each in plans:
-        Path(sys.argv[1], each.kernel).write_text(compile_ptx(each, target))
+    for index, job in enumerate(pickle.load(sys.stdin.buffer)):
+        Path(sys.argv[1], str(index)).write_text(compile_ptx(*job))

@@ -45,11 +45,10 @@ def nearest(value: float) -> int:
     return libdevice.float2int_rn(value)
 
 
-@intrinsic
-def opaque(_: Any, value: Any) -> Any:
-    """The same number, hidden from the optimiser."""
-    move = ir.InlineAsm(ir.FunctionType(_CELL, [_CELL]), "mov.b32 $0, $1;", "=r,r")
-    return types.int32(types.int32), lambda context, builder, signature, arguments: builder.call(move, arguments)
+@device
+def opaque(value: int) -> int:
+    """The same number, hidden from the optimisers: they can't know that the grid is flat."""
+    return value + cuda.blockIdx.z
 
 
 class _Strided(types.SimpleIteratorType):

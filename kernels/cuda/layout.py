@@ -20,6 +20,8 @@ ABSENT = -1e30  # the score of padding
 class Plan(Protocol):
     """What a kernel is compiled for. The module named `kernel` has a function `build(plan)` that returns it."""
 
+    def __hash__(self) -> int: ...
+
     @property
     def kernel(self) -> str: ...
 

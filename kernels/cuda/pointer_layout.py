@@ -8,6 +8,7 @@ from typing import NamedTuple
 from .layout import WARP, Arena, Directions, Matrix, Table, Tile, byte_cells, threads_for
 
 WIDTH = 3  # words under a filter
+DECODER_THREADS = 256  # at most: with more, each has too few registers for the loop
 TURN_CELLS = 5  # a turn's first row of work and its rows; where its ids, its weights and its context lie
 
 
@@ -207,7 +208,7 @@ def plan_decoder(
     end: int,
     separator: int,
 ) -> DecoderPlan:
-    values, threads = steps // 2, threads_for(3 * size, states, filters)
+    values, threads = steps // 2, min(DECODER_THREADS, threads_for(3 * size, states, filters))
     arena = Arena()
     weights = DecoderWeights(
         embedding=arena.table(words, embedding),

@@ -28,7 +28,7 @@ def _open(backend: str, model: Model) -> Any:
     if not isinstance(backend, str) or backend not in BACKENDS:
         raise BackendError(f"There is no backend {backend!r}. Choose from: auto, {', '.join(BACKENDS)}.")
     try:
-        return import_module(f".{backend}.{getattr(model, 'kind', model.file.family)}", __name__).Network(model)
+        return import_module(f".{backend}.{model.kind}", __name__).Network(model)
     except ImportError as error:
         # `cpu` leaves a base model's transformer to ONNX Runtime.
         extra = BACKENDS[backend] or ("onnx" if error.name in ("onnx", "onnxruntime") else None)

@@ -62,19 +62,18 @@ def build(
         obstacle = f"An engine is built on the GPU that will run it, and this one is {ptx.target_name(here)}."
 
     plans = import_module(f"..backends.cuda.{model.kind}", __package__).plans(model)
-    for capability in capabilities or [here or ptx.parse_target(ORIN)]:
-        for artifact in ptx.ptx_for(plans, capability):
-            print(f"Wrote {(written := artifact.write(folder))}")
-            if assemble:
-                _assemble(written, ptx.target_name(capability))
+    for artifact in ptx.ptx_for(plans, *capabilities or [here or ptx.parse_target(ORIN)]):
+        print(f"Wrote {(written := artifact.write(folder))}")
+        if assemble:
+            _assemble(written)
     if obstacle:
         print(f"No TensorRT engine was built. {obstacle}")
     else:
         print(f"Wrote {open_network('tensorrt', model)[1].encoder.artifact.write(folder)}")
 
 
-def _assemble(ptx: Path, target: str) -> None:
+def _assemble(ptx: Path) -> None:
     from ..backends.cuda.assembler import assemble
 
-    registers, shared, local = assemble(ptx, target)
+    registers, shared, local = assemble(ptx)
     print(f"Wrote {ptx.with_suffix('.cubin')} ({registers} registers, {shared:,} bytes shared, {local} bytes spilled)")

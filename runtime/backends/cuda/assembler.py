@@ -24,9 +24,9 @@ def _ptxas() -> str:
     raise BackendError('Assembling needs ptxas. Run `pip install -e ".[gpu]"` in the edge-slu checkout.')
 
 
-def assemble(ptx: Path, target: str) -> Usage:
-    """Writes a `.cubin` beside `ptx`."""
-    ptxas = _ptxas()
+def assemble(ptx: Path) -> Usage:
+    """Writes a `.cubin` beside `ptx`, for the target in its name."""
+    ptxas, target = _ptxas(), ptx.name.split(".")[1]
     source = ptx.absolute()
     command = [ptxas, "--verbose", f"--gpu-name={target}", f"--output-file={source.with_suffix('.cubin')}", str(source)]
     done = subprocess.run(command, capture_output=True, text=True, check=False)

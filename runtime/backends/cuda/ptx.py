@@ -31,10 +31,11 @@ def target_name(capability: Capability) -> str:
     return "sm_{}{}".format(*capability)
 
 
-def ptx_for(plans: Sequence[Plan], capability: Capability) -> list[Artifact]:
-    target = target_name(capability)
-    if capability < OLDEST:
-        raise BackendError(f"The kernels need {target_name(OLDEST)} or later; found {target}. Use backend 'cpu'.")
+def ptx_for(plans: Sequence[Plan], *capabilities: Capability) -> list[Artifact]:
+    """Each plan's, for each capability in turn."""
+    if min(capabilities) < OLDEST:
+        found = target_name(min(capabilities))
+        raise BackendError(f"The kernels need {target_name(OLDEST)} or later; found {found}. Use backend 'cpu'.")
     for plan in plans:
         if plan.shared_cells > SHARED_CELLS:
             raise BackendError(
@@ -42,23 +43,28 @@ def ptx_for(plans: Sequence[Plan], capability: Capability) -> list[Artifact]:
                 f"{SHARED_CELLS * 4:,}. Use backend 'cpu', or train a smaller model."
             )
     sources = [path.read_bytes() for path in sorted(Path(layout.__file__).parent.glob("*.py"))]
-    names = {plan: f"{plan.kernel}.{target}.{cache.key(plan, sources)}.ptx" for plan in plans}
-    found = {plan: artifact for plan, name in names.items() if (artifact := cache.find(name))}
-    if missing := [plan for plan in plans if plan not in found]:
-        for plan, content in zip(missing, _compile(missing, capability), strict=True):
-            found[plan] = cache.keep(Artifact(names[plan], content))
-    return [found[plan] for plan in plans]
+    names = {
+        (plan, capability): f"{plan.kernel}.{target_name(capability)}.{cache.key(plan, sources)}.ptx"
+        for capability in capabilities
+        for plan in plans
+    }
+    artifacts = {job: artifact for job, name in names.items() if (artifact := cache.find(name))}
+    if missing := [job for job in names if job not in artifacts]:
+        for job, content in zip(missing, _compile(missing), strict=True):
+            artifacts[job] = cache.keep(Artifact(names[job], content))
+    return [artifacts[job] for job in names]
 
 
-def _compile(plans: Sequence[Plan], capability: Capability) -> list[bytes]:
+def _compile(jobs: Sequence[tuple[Plan, Capability]]) -> list[bytes]:
+    targets = ", ".join(dict.fromkeys(target_name(capability) for _, capability in jobs))
     remedy = 'Run `pip install -e ".[gpu]"` in the edge-slu checkout.'
     if not find_spec("numba_cuda"):
         raise BackendError(f"Compiling the CUDA kernels needs numba-cuda. {remedy}")
-    cache.log.warning("Compiling CUDA kernels for %s, to keep in %s.", target_name(capability), cache.folder())
+    cache.log.warning("Compiling CUDA kernels for %s, to keep in %s.", targets, cache.folder())
     with TemporaryDirectory() as output:
         done = subprocess.run(
             [sys.executable, "-m", f"{layout.__package__}.compile", output],
-            input=pickle.dumps((plans, capability)),
+            input=pickle.dumps(jobs),
             capture_output=True,
             check=False,
             cwd=output,  # not the user's folder, whose modules would come first
@@ -66,5 +72,5 @@ def _compile(plans: Sequence[Plan], capability: Capability) -> list[bytes]:
         )
         if done.returncode:
             reason = done.stderr.decode(errors="replace").strip()[-1000:]
-            raise BackendError(f"The CUDA kernels did not compile for {target_name(capability)}. {remedy}\n{reason}")
-        return [Path(output, plan.kernel).read_bytes() for plan in plans]
+            raise BackendError(f"The CUDA kernels did not compile for {targets}. {remedy}\n{reason}")
+        return [Path(output, str(index)).read_bytes() for index in range(len(jobs))]

@@ -153,8 +153,8 @@ def main() -> None:
     if not (Checkout.recognises(arguments.checkout) and (cases := list(read_cases(arguments.checkout)))):
         raise DataError(f"Found no tests in {arguments.checkout}; expected intents.yaml, sentences/ and tests/en/.")
     hassil = Hassil(arguments.checkout)
-    contenders = {"edge-slu": ours(SLUEngine(arguments.model)), "hassil": hassil}
-    told = {"hassil, told to skip these fillers": Hassil(arguments.checkout, FILLERS)}
+    contenders: dict[str, Contender] = {"edge-slu": ours(SLUEngine(arguments.model)), "hassil": hassil}
+    told: dict[str, Contender] = {"hassil, told to skip these fillers": Hassil(arguments.checkout, FILLERS)}
     tables = [
         compare(title, contenders | (told if "fillers" in title else {}), noisy, arguments.errors)
         for title, noisy in noisy_sets(cases, hassil, arguments.seed).items()

@@ -51,7 +51,8 @@ def main() -> None:
     parser.add_argument("--model", type=Path, default=BUNDLED_MODEL, help="default: the bundled model")
     model = parser.parse_args().model
     engine = SLUEngine(model)
-    command = [Path(sys.executable).with_name("slu"), "serve", "--model", model, "--wyoming", "0", "--http", "0"]
+    command: list[str | Path] = [Path(sys.executable).with_name("slu"), "serve", "--model", model]
+    command += ["--wyoming", "0", "--http", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         assert server.stderr is not None
         try:

@@ -7,6 +7,7 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -95,7 +96,7 @@ def whisper(name: str, language: str) -> Callable[[Audio], str]:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
-        recognise = transformers.pipeline("automatic-speech-recognition", name)
+        recognise: Any = transformers.pipeline("automatic-speech-recognition", name)
     except OSError as error:
         raise InputError(f"Can't load the recogniser {name}: {error}") from error
     settings = {"language": language} if recognise.model.generation_config.is_multilingual else {}

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from .grammar import NAME, NO_DOMAIN, Form, Grammar, list_of
 from .wording import SMALL_WORDS, Asides, Reach, reach_of
 
-FURTHEST = 2.5  # words missing or added; a small word counts a half
+# In words missing or added; a small word counts a half. Free text can swallow anything, so less may differ around it.
+FURTHEST, FURTHEST_WITH_FREE_TEXT = 2.5, 1
 FEWEST_ANCHORS = 3  # words and slots that must be left around free text when one is lost
 
 
@@ -62,7 +63,7 @@ class Fitter:
             own = [pattern for pattern in own if reach is (Reach.ROOM if pattern.form.here else Reach.HOUSE)]
         meaningful = frozenset(self._asides.meaningful(said.words))
         distance = self._nearest(own, said, meaningful)
-        if distance > FURTHEST or (reach is Reach.HOUSE and distance >= 1):
+        if distance > (FURTHEST_WITH_FREE_TEXT if said.leads else FURTHEST) or (reach is Reach.HOUSE and distance >= 1):
             return None
         return None if distance and self._nearest(rivals, said, meaningful) <= distance else Fit(distance, reach)
 

@@ -71,7 +71,12 @@ class Home:
             self._named.setdefault(key := "".join(words), []).append(named)
             self._words[key] = words
         self._longest = min(LONGEST_NAME, 1 + max(map(len, self._words.values()), default=0))
-        self._listing = Listing({" ".join(words): key for key, words in self._words.items()}, language)
+        # A slip leaves one end of a name as it was, so only the names that share an end need be searched.
+        by_end: dict[str, dict[str, str]] = {}
+        for key, words in self._words.items():
+            for end in _ends(key):
+                by_end.setdefault(end, {})[" ".join(words)] = key
+        self._listings = {end: Listing(names, language) for end, names in by_end.items()}
 
     def readings(self, words: Sequence[str], literals: Container[str], vocabulary: Container[str]) -> list[Reading]:
         """Most letters in names first, and last the reading with no name.
@@ -102,9 +107,10 @@ class Home:
             if not odd or words[first] in ARTICLES:
                 continue
             text = " ".join(words[first:after])
-            keys = same = {self._listing.values[form] for form in self._listing.same(text)}
+            listings = [self._listings[end] for end in _ends(text.replace(" ", "")) if end in self._listings]
+            keys = same = {listing.values[form] for listing in listings for form in listing.same(text)}
             if not same and not all(word in vocabulary or word[0].isdigit() for word in odd):
-                keys = {self._listing.values[form] for form in self._listing.near(text)}
+                keys = {listing.values[form] for listing in listings for form in listing.near(text)}
                 keys |= self._shortened.get(text, set())
             if len(keys) == 1:
                 yield from self._mentions(keys.pop(), first, after, exact=keys is same)
@@ -126,6 +132,10 @@ class Home:
 
     def _mentions(self, key: str, first: int, after: int, exact: bool) -> list[Mention]:
         return [Mention(first, after, named, len(key), exact) for named in self._named.get(key, ())]
+
+
+def _ends(letters: str) -> tuple[str, str]:
+    return f"{letters[:2]}-", f"-{letters[-2:]}"
 
 
 def _preference(reading: Reading) -> tuple[int, ...]:

@@ -65,7 +65,7 @@ class TemplateParser:
         attempts = [whole]
         if not whole.command:
             attempts = self._clauses(text, words, labels) or [self._runner_up(text, words, whole)]
-        area, commands = self._area(context), []
+        area, commands = self._area(context), list[Command]()
         for _, command, reach, _, _ in attempts:
             here = reach is Reach.ROOM
             if command is None or command.confidence < self._threshold or (here and area is None):

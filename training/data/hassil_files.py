@@ -63,7 +63,7 @@ def checkout_documents(path: Path) -> list[Document]:
 
 def field(table: Any, key: str, kind: type[Node], path: Path) -> Node:
     """`table[key]`, which must be a `kind`; an empty one if it is absent."""
-    expected = {dict: "a mapping", list: "a list", str: "text"}
+    expected: dict[type, str] = {dict: "a mapping", list: "a list", str: "text"}
     if not isinstance(table, dict):
         raise DataError(f"{place(path, table)}: expected a mapping that holds `{key}`, found {table!r:.60}.")
     if (value := table.get(key)) is None:

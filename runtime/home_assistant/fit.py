@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from .grammar import NAME, NO_DOMAIN, Form, Grammar, list_of
-from .wording import SMALL_WORDS, Asides, Reach, reach_of
+from .wording import HOUSE_WORDS, SMALL_WORDS, Asides, Reach, reach_of
 
 # In words missing or added; a small word counts a half. Free text can swallow anything, so less may differ around it.
 FURTHEST, FURTHEST_WITH_FREE_TEXT = 2.5, 1
@@ -63,7 +63,9 @@ class Fitter:
             own = [pattern for pattern in own if reach is (Reach.ROOM if pattern.form.here else Reach.HOUSE)]
         meaningful = frozenset(self._asides.meaningful(said.words))
         distance = self._nearest(own, said, meaningful)
-        if distance > (FURTHEST_WITH_FREE_TEXT if said.leads else FURTHEST) or (reach is Reach.HOUSE and distance >= 1):
+        if distance > (FURTHEST_WITH_FREE_TEXT if said.leads else FURTHEST):
+            return None
+        if reach is Reach.HOUSE and distance >= 1 and HOUSE_WORDS.isdisjoint(meaningful):  # `here` may be what was lost
             return None
         return None if distance and self._nearest(rivals, said, meaningful) <= distance else Fit(distance, reach)
 
@@ -88,7 +90,8 @@ class Fitter:
             return None
         missing = [need for need in form.needs if not _holds(said.words, need, pattern.words)]
         lost = sum(map(SMALL_WORDS.isdisjoint, missing))
-        if lost > 1 or (lost and not (meaningful and pattern.survives_a_loss)) or (missing and "" in said.leads):
+        recognisable = pattern.survives_a_loss and (meaningful or len(pattern.lists) > 1)
+        if lost > 1 or (lost and not recognisable) or (missing and "" in said.leads):
             return None
         return len(added) + (len(missing) + lost) / 2
 

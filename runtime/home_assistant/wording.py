@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container, Iterable, Sequence
 from enum import Enum
+from itertools import pairwise
 from typing import NamedTuple
 
 from ..text import word_spans
@@ -19,11 +20,12 @@ ASIDES = (
     *("hey", "hi", "ok", "okay", "alright", "all right", "oh", "so", "well", "yeah", "yes"),
 )
 OPENINGS = ("actually", "i mean", "right")  # further on, they correct what was said, or are part of a name
+HOUSE_WORDS = frozenset(("everywhere", "home", "house", "apartment", "flat", "rooms", "areas", "floors"))
 JOINERS = frozenset(("and", "then"))
 
 _LETTERS_AFTER_A_NUMBER = re.compile(r"[\d.,]+(?=[^\W\d])")  # 2700k
-_HOUSE = frozenset(("everywhere", "over", "home", "house", "apartment", "flat", "rooms", "areas", "floors"))
 _EVERY = frozenset(("all", "every", "each", "single"))
+_PREPOSITIONS = frozenset(("in", "on", "at", "across", "around", "throughout", "over"))
 _PLACES = frozenset(("room", "area", "space", "floor"))
 
 
@@ -91,13 +93,13 @@ class Asides:
 
 def reach_of(said: Sequence[str]) -> Reach:
     """The whole house only when the words say so, and none of them points at one room."""
-    places = {word for before, word in zip(["", *said], said, strict=False) if word in _PLACES and before not in _EVERY}
-    if "floor" in places:
+    places = {word for before, word in pairwise(["", *said]) if word in _PLACES and before not in _EVERY}
+    if "floor" in places or "there" in said:
         return Reach.UNCLEAR
     if places or "here" in said or "this" in said:
         return Reach.ROOM
-    if not (_HOUSE | _PLACES).isdisjoint(said):
+    if not (HOUSE_WORDS | _PLACES).isdisjoint(said) or ("all", "over") in pairwise(said):
         return Reach.HOUSE
     if _EVERY.isdisjoint(said):
         return Reach.ROOM
-    return Reach.UNCLEAR if "in" in said else Reach.HOUSE  # `all the lights in` has lost its room
+    return Reach.HOUSE if _PREPOSITIONS.isdisjoint(said) else Reach.UNCLEAR  # `all the lights in` has lost its room

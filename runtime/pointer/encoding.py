@@ -23,6 +23,11 @@ def features_of(context: Iterable[Act]) -> list[Feature]:
     return list(dict.fromkeys(feature for act, slot, _ in context for feature in ((act, None), (act, slot))))
 
 
+def values_of(context: Iterable[Act]) -> list[Words]:
+    said = (value for _, _, value in context if isinstance(value, str) and len(value) <= MAX_TEXT_LENGTH)
+    return list(dict.fromkeys(map(spell, said)))
+
+
 def merge(hypotheses: Iterable[tuple[Words, float]]) -> dict[Words, float]:
     """Each distinct wording that is possible at all, and its probability."""
     merged: dict[Words, float] = {}

@@ -6,11 +6,14 @@ from typing import NamedTuple
 Triple = tuple[str, str | None, str | None]  # (act, slot, value)
 Pair = tuple[str, str]  # an act and a slot that take a value
 
+# The weight of the hypotheses that hold a value word for word; whether any does; whether the system has just said it.
+HEARD, LISTED, MENTIONED = range(CUES := 3)
+
 
 class Labels(NamedTuple):
-    """The scores are, in order: each triple's logit; each pair's logit that it has some value; each pair's gain.
+    """The scores are, in order: each triple's logit; each pair's logit that it has some value; each pair's gains.
 
-    A triple's logit rises by its pair's gain, times the weight of the hypotheses that hold its value word for word.
+    A triple's logit rises by each of its pair's gains, times how far that cue holds for the triple's value.
     """
 
     triples: Sequence[Triple]
@@ -19,7 +22,10 @@ class Labels(NamedTuple):
 
     @property
     def outputs(self) -> int:
-        return len(self.triples) + 2 * len(self.pairs)
+        return len(self.triples) + (1 + CUES) * len(self.pairs)
+
+    def first_gain(self, pair: int) -> int:
+        return len(self.triples) + len(self.pairs) + CUES * pair
 
     @property
     def slots(self) -> tuple[str, ...]:

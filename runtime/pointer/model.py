@@ -121,6 +121,8 @@ def _labels(file: ModelFile) -> Labels:
     triples, pairs = _rows(file, "triples", str, str | None, str | None), _rows(file, "pairs", str, str)
     if not triples and not pairs:
         raise ModelError("it has no labels")
+    if not all(label[0] for label in (*triples, *pairs)):
+        raise ModelError("one of its acts has no name")
     if not {(act, slot) for act, slot, value in triples if value is not None} <= set(pairs):
         raise ModelError("one of its triples has a value, but its act and slot are not among its pairs")
     values = file.description.get("slot_values")

@@ -20,7 +20,9 @@ class Names:
     def replacing(self, slot: str, names: Iterable[str]) -> "Names":
         return Names(self._trained, {**self._given, slot: [spell(name) for name in names]})
 
-    def disguise(self, hypotheses: dict[Words, float]) -> tuple[dict[Words, float], dict[Words, Words]]:
+    def disguise(
+        self, hypotheses: dict[Words, float], mentioned: Sequence[Words]
+    ) -> tuple[dict[Words, float], dict[Words, Words]]:
         """The hypotheses with stand-ins for names, and the name behind each stand-in."""
         if not self._slot_of:
             return hypotheses, {}
@@ -31,7 +33,7 @@ class Names:
             for position, name in reversed(list(self._phrases.within(spelled))):
                 if name in self._slot_of:
                     if name not in stand_ins:
-                        stand_ins[name] = self._stand_in(name, [*hypotheses, *stand_ins.values()])
+                        stand_ins[name] = self._stand_in(name, [*hypotheses, *mentioned, *stand_ins.values()])
                     words[position : position + len(name)] = stand_ins[name]
             disguised[tuple(words)] = disguised.get(tuple(words), 0.0) + probability
         return disguised, {stand_in: name for name, stand_in in stand_ins.items()}

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ..inputs import Act, Hypotheses
 from ..results import Command, Resolver, Result, Slot
 from ..text import span_end, word_spans
-from .encoding import Words, merge, sharpen, spell
+from .encoding import Words, merge, sharpen, spell, values_of
 from .names import Names
 from .network import UNKNOWN, Heard, PointerNetwork, Reading, value_places
 from .phrases import places
@@ -23,6 +23,7 @@ class _Turn(NamedTuple):
     heard: Heard
     texts: list[tuple[str, Words]]  # the hypotheses as given, best first
     weights: dict[Words, float]  # as the network reads them
+    mentioned: list[Words]
     unknown: list[str]
     names: Names
     disguised: dict[Words, Words]
@@ -66,15 +67,17 @@ class PointerParser:
         """None if no hypothesis holds a word."""
         model, names = self._model, self._names
         read = [(text, spell(text), probability) for text, probability in hypotheses[: model.hypotheses] if probability]
-        merged, disguised = names.disguise(merge(hypothesis[1:] for hypothesis in read))
+        mentioned = values_of(context) if context else []
+        merged, disguised = names.disguise(merge(hypothesis[1:] for hypothesis in read), mentioned)
         weights = sharpen(merged, model.sharpness)
         if not weights:
             return None
         heard, unknown = model.encoder.encode(weights, model.encoder.feature_ids(context, len(merged) == 1))
-        return _Turn(heard, [(text, words) for text, words, _ in read if words], weights, unknown, names, disguised)
+        texts = [(text, words) for text, words, _ in read if words]
+        return _Turn(heard, texts, weights, mentioned, unknown, names, disguised)
 
     def _result(self, turn: _Turn, reading: Reading, allowed: bytes, resolver: Resolver) -> Result:
-        logits = self._selector.logits(reading.scores, turn.weights)
+        logits = self._selector.logits(reading.scores, turn.weights, turn.mentioned)
         choices = [
             choice
             for choice in self._selector.choose(logits, self._decoded(turn, reading), turn.weights)

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from .encoding import Words, spell
-from .labels import Labels
+from .labels import HEARD, LISTED, MENTIONED, Labels
 from .phrases import Phrases, only_inside, places
 
 PAIR_FLOOR = 0.02  # the act CNN may take a new value's words for noise, and must not overrule the slot CNN then
+KNOWN_AND_NOISE = 0.5  # the chance that a new value which holds a known one is only that, beside a stray word
 PART_OF_KNOWN = 0.1  # words that are part of a known value this likely are that value cut short, not a new one
 
 
@@ -41,24 +42,35 @@ class Selector:
         self._spelling = {(slot, spell(value)): value for slot, listed in labels.values.items() for value in listed}
         self._slot_of_pair = [labels.slots.index(slot) for _, slot in labels.pairs]
         self._known = {(act, slot, words) for (act, slot, _), words in zip(labels.triples, self._words, strict=True)}
-        gains = {pair: index for index, pair in enumerate(labels.pairs, labels.outputs - len(labels.pairs))}
-        self._boosts: dict[Words, list[tuple[int, int]]] = {}
+        gains = {pair: labels.first_gain(index) for index, pair in enumerate(labels.pairs)}
+        self._with_value: dict[Words, list[tuple[int, int]]] = {}
         for index, ((act, slot, _), words) in enumerate(zip(labels.triples, self._words, strict=True)):
             if slot is not None and words:
-                self._boosts.setdefault(words, []).append((index, gains[act, slot]))
+                self._with_value.setdefault(words, []).append((index, gains[act, slot]))
 
-    def boosts(self, spelled: Words) -> list[tuple[int, int]]:
-        """The triples whose values a hypothesis holds, each with the place of its gain in the scores."""
-        heard = dict.fromkeys(phrase for _, phrase in self._phrases.within(spelled))
-        return [boost for phrase in heard for boost in self._boosts[phrase]]
+    def values_within(self, spelled: Words) -> dict[Words, None]:
+        """The known triples' values that a hypothesis holds."""
+        return {phrase: None for _, phrase in self._phrases.within(spelled)}
 
-    def logits(self, scores: Sequence[float], weights: Mapping[Words, float]) -> list[float]:
+    def triples_with(self, value: Words) -> Sequence[tuple[int, int]]:
+        """Each one's place in the scores, and that of its first gain."""
+        return self._with_value.get(value, ())
+
+    def logits(
+        self, scores: Sequence[float], weights: Mapping[Words, float], mentioned: Iterable[Words]
+    ) -> list[float]:
         """Of the triples, then of the pairs."""
         logits = list(scores[: len(self._words) + len(self._slot_of_pair)])
-        if self._boosts:
-            for spelled, weight in weights.items():
-                for triple, gain in self.boosts(spelled):
-                    logits[triple] += weight * scores[gain]
+        heard: dict[Words, float] = {}
+        for spelled, weight in weights.items():
+            for value in self.values_within(spelled):
+                heard[value] = heard.get(value, 0.0) + weight
+        for value, weight in heard.items():
+            for triple, gains in self.triples_with(value):
+                logits[triple] += weight * scores[gains + HEARD] + scores[gains + LISTED]
+        for value in mentioned:
+            for triple, gains in self.triples_with(value):
+                logits[triple] += scores[gains + MENTIONED]
         return logits
 
     def choose(
@@ -97,7 +109,7 @@ class Selector:
         act, slot = self._labels.pairs[fits.index(best := max(fits))]
         if (act, slot, value.words) in self._known:
             return None  # the act CNN has judged it, with all the hypotheses before it
-        confidence = value.probability * best / sum(fits)
+        confidence = value.probability * best / sum(fits) * math.sqrt(min(sum(fits), 1.0))
         return Choice(act, slot, self._spelling.get((slot, value.words)), value.words, confidence)
 
     def _support(self, choice: Choice, logits: Sequence[float], weights: Mapping[Words, float]) -> float:
@@ -106,7 +118,9 @@ class Selector:
         if any(only_inside(choice.words, phrase, sentence) for _, phrase in self._phrases.within(sentence)):
             return 0.0
         for (_, slot, _), words, logit in zip(self._labels.triples, self._words, logits, strict=False):
-            if slot == choice.slot and words and not places(words, sentence):
+            if len(words) < len(choice.words) and places(words, choice.words):
+                misheard = max(misheard, KNOWN_AND_NOISE * sigmoid(logit))
+            elif slot == choice.slot and words and not places(words, sentence):
                 if places(choice.words, words) and sigmoid(logit) > PART_OF_KNOWN:
                     return 0.0
                 misheard = max(misheard, sigmoid(logit))

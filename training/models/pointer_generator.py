@@ -55,7 +55,7 @@ class PointerGenerator(nn.Module):
 
     def completeness(self, memory: Memory) -> Tensor:
         """For each word, the logit that the sentence ends there. The forward state has seen only the words so far."""
-        logits: Tensor = self.complete(memory.states[..., : self.sizes.encoder_size].detach())
+        logits: Tensor = self.complete(memory.states[..., : self.sizes.encoder_size])
         return logits[..., 0]
 
     def step(self, memory: Memory, state: State, previous: Tensor) -> tuple[Tensor, State]:

@@ -1,7 +1,7 @@
 """Teaching the act CNN."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from runtime.pointer.encoding import Words
-from runtime.pointer.labels import Labels, Triple
+from runtime.pointer.encoding import Words, values_of
+from runtime.pointer.labels import CUES, HEARD, LISTED, MENTIONED, Labels, Triple
 from runtime.pointer.network import END, UNKNOWN
 from runtime.pointer.selection import Selector
 
@@ -23,7 +23,8 @@ from .reference import windows
 from .utterances import Utterance
 
 # How often a turn is shown in a poorer or a cleaner form, so that one model serves every kind of input.
-BEST_ONLY, TRANSCRIPT, NO_CONTEXT = 0.25, 0.15, 0.25
+BEST_ONLY, TRANSCRIPT, NO_CONTEXT, ACT_LOST = 0.2, 0.1, 0.15, 0.1
+IMPOSSIBLE = -1e9  # a log probability
 PRIOR, FIRST_GAIN = -4.0, 3.0  # logits
 
 
@@ -33,7 +34,7 @@ class View(NamedTuple):
     ids: NDArray[np.int64]  # each hypothesis between ENDs
     logs: list[float]  # of the probabilities of the hypotheses that have words
     silence: float  # and of the empty one
-    boosts: list[tuple[int, int]]  # (hypothesis, triple)
+    heard: list[list[int]]  # for each hypothesis, the triples whose values it holds
     lone: bool
     targets: list[int]
 
@@ -41,6 +42,7 @@ class View(NamedTuple):
 class Shown(NamedTuple):
     view: View
     features: list[int]
+    mentioned: list[int]  # the triples whose values the system has just said
 
 
 class ActTeacher(nn.Module):
@@ -52,14 +54,18 @@ class ActTeacher(nn.Module):
         labels = inventory.labels
         self._selector = Selector(labels, recipe.cuts)
         self._targets = {label: index for index, label in enumerate([*labels.triples, *labels.pairs])}
-        self._gain_of = torch.tensor(
-            [self._targets.get(triple[:2], 0) + len(labels.pairs) for triple in labels.triples], dtype=torch.long
+        gains = {pair: labels.first_gain(index) for index, pair in enumerate(labels.pairs)}
+        self._gains = torch.tensor(
+            [gains.get((act, slot or ""), 0) for act, slot, _ in labels.triples], dtype=torch.long
         )
         self._terms, self._firsts = _terms(labels, recipe.extended)
-        self._offsets = torch.tensor([PRIOR] * len(self._targets) + [FIRST_GAIN] * len(labels.pairs))
+        self._offsets = torch.tensor(
+            [PRIOR] * len(self._targets) + [FIRST_GAIN * (cue == HEARD) for cue in range(CUES)] * len(labels.pairs)
+        )
         # The last feature marks a transcript, which is cleaner than anything that a deployed model hears.
         counts = inventory.counts._replace(outputs=int(self._terms.max()) + 1, features=inventory.counts.features + 1)
         self.cnn = ActCNN(recipe.sizes, counts, recipe.dropout, recipe.embedding_dropout)
+        nn.init.zeros_(self.cnn.context.weight)  # so that a feature seldom seen does little
         self.sharpness = nn.Parameter(torch.tensor(0.0))  # a logit
         self._views: dict[tuple[int, str], View] = {}
 
@@ -69,20 +75,27 @@ class ActTeacher(nn.Module):
         return [turn for turn in shown if turn.view.logs]
 
     def loss(self, batch: Sequence[Shown]) -> Tensor:
+        targets = _marks([turn.view.targets for turn in batch], len(self._targets))
+        return functional.binary_cross_entropy_with_logits(self.logits(batch), targets, reduction="sum")
+
+    def logits(self, batch: Sequence[Shown]) -> Tensor:
+        """`Selector.logits` for a batch, with gradients."""
         views = [turn.view for turn in batch]
         stream = torch.from_numpy(np.concatenate([view.ids for view in views]))
-        hidden = torch.rand(len(self._hiding_rates)) < self._hiding_rates
+        hidden = torch.rand(len(self._hiding_rates)) < self._hiding_rates * self.training
         weights = self._weights(views)
         context = _marks([turn.features for turn in batch], self.cnn.context.in_features)
         with mixed_precision():
             terms = self.cnn(Hypotheses(*windows(stream.masked_fill(hidden[stream], UNKNOWN)), weights), context)
         scores = self._sum_terms(terms.T).T + self._offsets
         logits = scores[:, : len(self._targets)]
-        if self._extended:
-            boosts = weights @ self._heard(views) * scores[:, self._gain_of]
+        if self._extended and self._inventory.labels.pairs:
+            heard = weights @ _marks([triples for view in views for triples in view.heard], len(self._gains))
+            mentioned = _marks([turn.mentioned for turn in batch], len(self._gains))
+            cues = {HEARD: heard, LISTED: heard > 0, MENTIONED: mentioned}
+            boosts = torch.stack([strength * scores[:, self._gains + cue] for cue, strength in cues.items()]).sum(0)
             logits = logits + functional.pad(boosts, (0, len(self._inventory.labels.pairs)))
-        targets = _marks([view.targets for view in views], len(self._targets))
-        return functional.binary_cross_entropy_with_logits(logits, targets, reduction="sum")
+        return logits
 
     @torch.no_grad()
     def tensors(self) -> dict[str, Tensor]:
@@ -102,11 +115,16 @@ class ActTeacher(nn.Module):
         draw = rng.random()
         form = "transcript" if utterance.transcript and draw < TRANSCRIPT else "best" if draw > 1 - BEST_ONLY else "all"
         if (index, form) not in self._views:
-            self._views[index, form] = self._view(_in_form(utterance, form).hypotheses, utterance.acts)
+            self._views[index, form] = self._view(_in_form(utterance, form), utterance.acts)
         view = self._views[index, form]
-        context = () if rng.random() < NO_CONTEXT else utterance.context
+        context = () if rng.random() < NO_CONTEXT else [act for act in utterance.context if rng.random() >= ACT_LOST]
         features = self._inventory.encoder.feature_ids(context, view.lone)
-        return Shown(view, [*features, self._inventory.counts.features] if form == "transcript" else features)
+        if form == "transcript":
+            features.append(self._inventory.counts.features)
+        return Shown(view, features, self._triples_with(values_of(context)))
+
+    def _triples_with(self, values: Iterable[Words]) -> list[int]:
+        return [triple for value in values for triple, _ in self._selector.triples_with(value)]
 
     def _view(self, hypotheses: dict[Words, float], acts: Sequence[Triple]) -> View:
         inventory, spoken = self._inventory, list(filter(None, hypotheses))
@@ -115,8 +133,8 @@ class ActTeacher(nn.Module):
         return View(
             np.where(ids < inventory.counts.words, ids, UNKNOWN).astype(np.int64),
             np.log([hypotheses[words] for words in spoken]).tolist(),
-            float(np.log(hypotheses[()])) if () in hypotheses else _IMPOSSIBLE,
-            [(index, triple) for index, words in enumerate(spoken) for triple, _ in self._selector.boosts(words)],
+            float(np.log(hypotheses[()])) if () in hypotheses else IMPOSSIBLE,
+            [self._triples_with(self._selector.values_within(words)) for words in spoken],
             len(hypotheses) == 1,
             [self._targets[label] for label in labels if label in self._targets],
         )
@@ -125,28 +143,15 @@ class ActTeacher(nn.Module):
         """`encoding.sharpen` for a batch, with a gradient for the sharpness: (turns, hypotheses)."""
         turns = torch.tensor([index for index, view in enumerate(views) for _ in view.logs])
         logs = torch.tensor([log for view in views for log in view.logs])
-        table = torch.where(turns == torch.arange(len(views))[:, None], logs, _IMPOSSIBLE)
+        table = torch.where(turns == torch.arange(len(views))[:, None], logs, IMPOSSIBLE)
         table = torch.cat([table, torch.tensor([[view.silence] for view in views])], 1)
         return (table * self.sharpness.sigmoid()).softmax(1)[:, :-1]
 
-    def _heard(self, views: Sequence[View]) -> Tensor:
-        """(hypotheses, triples)"""
-        rows: list[list[int]] = []
-        for view in views:
-            first = len(rows)
-            rows += [[] for _ in view.logs]
-            for hypothesis, triple in view.boosts:
-                rows[first + hypothesis].append(triple)
-        return _marks(rows, len(self._gain_of))
 
-
-_IMPOSSIBLE = -1e9
-
-
-def _in_form(utterance: Utterance, form: str) -> Utterance:
+def _in_form(utterance: Utterance, form: str) -> dict[Words, float]:
     if form == "all":
-        return utterance
-    return utterance._replace(hypotheses={utterance.best if form == "best" else utterance.transcript or (): 1.0})
+        return utterance.hypotheses
+    return {utterance.best if form == "best" else utterance.transcript or (): 1.0}
 
 
 def _marks(rows: Sequence[Sequence[int]], width: int) -> Tensor:
@@ -164,7 +169,7 @@ def _terms(labels: Labels, shared: bool) -> tuple[Tensor, Tensor]:
             for act, slot, value in labels.triples
         ),
         *([act, (act, slot, False)] for act, slot in labels.pairs),
-        *([] for _ in labels.pairs),
+        *([] for _ in range(CUES * len(labels.pairs))),
     ]
     numbers: dict[object, int] = {}
     terms = [

@@ -7,8 +7,8 @@ from runtime.pointer.phrases import places
 
 from .inventory import Inventory
 
-RATE, ENUMERABLE_RATE = 0.5, 0.05  # an enumerable slot seldom gains a value
-LENGTHS, LENGTH_ODDS = (1, 2, 3), (15, 4, 1)
+RATE, ENUMERABLE_RATE = 0.6, 0.01  # an enumerable slot seldom gains a value
+LENGTHS, LENGTH_ODDS = (1, 2, 3), (12, 7, 1)
 
 
 class Inventor:
@@ -28,7 +28,7 @@ class Inventor:
             return None
         (length,) = rng.choices(LENGTHS, LENGTH_ODDS)
         words = [f"[{slot} {position}]" for position in range(length)]
-        if length > 1 and self._value_words and rng.random() < 0.5:
+        if length > 1 and self._value_words and rng.random() < 0.7:
             words[rng.randrange(length)] = rng.choice(self._value_words)
         return tuple(words)
 

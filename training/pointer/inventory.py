@@ -62,8 +62,6 @@ class Inventory:
 
 def _spellings(turns: Sequence[Turn]) -> dict[tuple[str | None, Words], str]:
     written = Counter((slot, value) for turn in turns for _, slot, value in turn.acts if value)
-    if wordless := [value for _, value in written if not spell(value)]:
-        raise DataError(f"The data has the value {wordless[0]!r}, which holds no letter or digit. Give it a name.")
     return {(slot, spell(value)): value for (slot, value), _ in reversed(written.most_common())}
 
 

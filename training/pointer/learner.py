@@ -1,7 +1,7 @@
 """The pointer-generator's side of the training loop. The act CNN and the decoder share no weights, only its steps."""
 
 import random
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import torch
@@ -9,9 +9,10 @@ from torch import Tensor, nn
 
 from runtime.inputs import weigh_hypotheses
 from runtime.model_file import ModelFile, pack_word_list
+from runtime.pointer.encoding import spell
 from runtime.pointer.model import PointerModel
-from runtime.pointer.network import MARKS
-from runtime.results import Resolver
+from runtime.pointer.network import MARKS, Heard, Reading
+from runtime.results import Resolver, Result
 from runtime.values import SlotValues, Values
 
 from ..data import Dataset
@@ -20,8 +21,21 @@ from . import reference
 from .acts import ActTeacher, Shown
 from .inventory import Inventory
 from .recipes import recipe_for
-from .scoring import score_results
+from .scoring import meant, score_results, understood
 from .values import Encoded, ValueTeacher
+
+COPY_CUTS = (0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8)
+NEW_VALUE_WORTH = 5  # in wrong ones: a wrong value can be asked about or looked up, and a missed one is lost
+
+
+class _Remembering(reference.Network):
+    """Reads the dev set once, however many cuts are tried on it."""
+
+    _readings: list[Reading] | None = None
+
+    def read_batch(self, turns: Sequence[Heard]) -> list[Reading]:
+        self._readings = self._readings or super().read_batch(turns)
+        return self._readings
 
 
 class Batch(NamedTuple):
@@ -31,9 +45,9 @@ class Batch(NamedTuple):
 
 class Learner:
     def __init__(self, dataset: Dataset, options: Options) -> None:
-        self._dev, self._options = dataset.dev, options
-        self._recipe = recipe = recipe_for(options.preset, len(dataset.train))
-        self.schedule = replace(recipe.schedule, epochs=options.epochs or recipe.schedule.epochs)
+        self._dev, self._options, self._language = dataset.dev, options, options.language or dataset.language
+        self._recipe = recipe = recipe_for(options, len(dataset.train))
+        self.schedule = recipe.schedule
         self._inventory = Inventory(dataset.train, recipe)
         self._acts = ActTeacher(self._inventory, recipe, self._hiding_rates())
         self._values = ValueTeacher(self._inventory, recipe, self._hiding_rates())
@@ -50,13 +64,36 @@ class Learner:
     def dev_score(self) -> float | None:
         if not self._dev:
             return None
-        model = PointerModel(self.model_file())
-        turns = [(weigh_hypotheses(turn.hypotheses), turn.context) for turn in self._dev]
-        parser = model.parser(reference.Network(model), threshold=0)
-        results = parser.parse_turns(turns, bytes([1]) * len(model.intents), Resolver())
+        (results,) = self._parse_dev([max(COPY_CUTS) if self._recipe.extended else self._recipe.cuts.copy])
         return score_results(results, self._dev)["slu_f1"]
 
     def model_file(self) -> ModelFile:
+        return self._file(self._copy_cut() if self._dev and self._recipe.extended else self._recipe.cuts.copy)
+
+    def _copy_cut(self) -> float:
+        """A rare word may be a new value or a mishearing. The dev set shows how often each happens."""
+        known = {(act, slot, spell(value or "")) for act, slot, value in self._inventory.labels.triples}
+        worth = []
+        for results in self._parse_dev(COPY_CUTS):
+            copied = [
+                triple in meant(turn)
+                for result, turn in zip(results, self._dev, strict=True)
+                for triple in understood(result)
+                if triple[2] and triple not in known
+            ]
+            worth.append(NEW_VALUE_WORTH * copied.count(True) - copied.count(False))
+        # Where the dev set can't tell them apart, the one nearest the recipe's.
+        best = [cut for cut, gained in zip(COPY_CUTS, worth, strict=True) if gained == max(worth)]
+        return min(best, key=lambda cut: abs(cut - self._recipe.cuts.copy))
+
+    def _parse_dev(self, copy_cuts: Sequence[float]) -> Iterator[list[Result]]:
+        models = [PointerModel(self._file(cut)) for cut in copy_cuts]
+        network = _Remembering(models[0])
+        turns = [(weigh_hypotheses(turn.hypotheses), turn.context) for turn in self._dev]
+        for model in models:
+            yield model.parser(network, threshold=0).parse_turns(turns, bytes([1]) * len(model.intents), Resolver())
+
+    def _file(self, copy_cut: float) -> ModelFile:
         inventory, recipe = self._inventory, self._recipe
         description = {
             **recipe.sizes._asdict(),
@@ -70,7 +107,7 @@ class Learner:
             "hypotheses": recipe.hypotheses,
             "sharpness": round(self._acts.sharpness.sigmoid().item(), 4),
             "act_cut": recipe.cuts.act,
-            "copy_cut": recipe.cuts.copy,
+            "copy_cut": copy_cut,
             "whole": int(recipe.cuts.whole),
             "threshold": 0,  # the cuts already turn unlikely acts away
             "credit": self._options.credit,
@@ -78,7 +115,9 @@ class Learner:
         weights = self._acts.tensors() | self._values.tensors()
         tensors = {name: tensor.detach().contiguous().numpy() for name, tensor in weights.items()}
         tensors["vocabulary"] = pack_word_list(inventory.vocabulary)
-        values = Values({slot: SlotValues("open", listed) for slot, listed in inventory.labels.values.items()})
+        values = Values(
+            {slot: SlotValues("open", listed) for slot, listed in inventory.labels.values.items()}, self._language
+        )
         return ModelFile("pointer", description, tensors | values.tensors())
 
     def _hiding_rates(self) -> Tensor:

@@ -4,11 +4,13 @@ import math
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from runtime.errors import InputError
 from runtime.inputs import MAX_HYPOTHESES
 from runtime.pointer.model import Sizes
 from runtime.pointer.selection import Cuts
 
 from ..loop import Schedule
+from ..options import Options
 
 # For bench/accuracy.py only: `slu train` doesn't offer them.
 CNN_BASELINE, SEQ2SEQ_BASELINE = "paper-cnn", "paper-seq2seq"
@@ -27,7 +29,7 @@ class Recipe:
     rare_word_weight: float  # a word seen n times is also hidden with probability weight / (weight + n)
     decoder: Literal["pointer", "generator", "none"] = "pointer"
     classifies_values: bool = False  # the act CNN scores known (act, slot, value) triples
-    # Read n-best lists, context and transcripts; share terms between triples; gain by hearing a value; invent values.
+    # Read n-best lists, context and transcripts; share terms between triples; weigh cues; invent values.
     extended: bool = False
 
     @property
@@ -35,13 +37,24 @@ class Recipe:
         return MAX_HYPOTHESES if self.extended else 1
 
 
-def recipe_for(preset: str, examples: int) -> Recipe:
+def recipe_for(options: Options, examples: int) -> Recipe:
+    if options.preset == "base":
+        raise InputError("Preset base needs labels on words; this data labels whole sentences. Use small or paper.")
+    if options.vectors or options.encoder:
+        raise InputError("A dialogue-act model learns its own word vectors. Drop --vectors and --encoder.")
+    recipe = _preset(options.preset, examples)
+    if size := options.embedding_size:
+        recipe = replace(recipe, sizes=recipe.sizes._replace(act_embedding_size=size, embedding_size=size))
+    return replace(recipe, schedule=replace(recipe.schedule, epochs=options.epochs or recipe.schedule.epochs))
+
+
+def _preset(preset: str, examples: int) -> Recipe:
     if preset == "small":
         return Recipe(
             sizes=Sizes(64, 256, 256, embedding_size=64, encoder_size=64, decoder_size=64, slot_filters=64),
             batch_size=64,
-            schedule=Schedule(_epochs(examples, 20), learning_rate=4e-3, weight_decay=0.2),
-            cuts=Cuts(act=0.45, copy=0.3, whole=True),
+            schedule=Schedule(_epochs(examples, 15), learning_rate=4e-3, weight_decay=0.2),
+            cuts=Cuts(act=0.375, copy=0.2, whole=True),
             dropout=0.5,
             embedding_dropout=0.2,
             decoder_dropout=0.15,

@@ -20,6 +20,7 @@ from .inventory import Inventory
 from .recipes import Recipe
 from .reference import memberships
 
+OPEN_ODDS = 5  # of sentences with a value to copy, against others
 FAMILIAR = 1 / 700  # of the turns
 CERTAIN = 30.0  # a logit
 NOT_CAUGHT = (MARKS[UNKNOWN],)
@@ -52,7 +53,7 @@ class ValueTeacher(nn.Module):
         if recipe.extended:
             self._sentences = self._literal(self._sentences) or self._sentences
             self._always_hidden = self._unfamiliar_words()
-            self._hiding_rates |= dict.fromkeys(self._always_hidden, 1.0)
+            self._hiding_rates |= dict.fromkeys(self._always_hidden, 1.0) | dict.fromkeys(self._generated, 0.0)
         self.pointer = PointerGenerator(recipe.sizes, inventory.counts, recipe.decoder_dropout)
         if recipe.decoder != "pointer":
             _fix(self.pointer.gate, 0)
@@ -83,7 +84,9 @@ class ValueTeacher(nn.Module):
         loss = -((chances + 1e-9).log() * counted).sum()
         ends = torch.zeros(words.shape)
         ends[:, -1] = 1
-        loss += functional.binary_cross_entropy_with_logits(self.pointer.completeness(memory), ends, reduction="sum")
+        # The paper's model has no such output, so there it must not shape the encoder.
+        seen = memory if self._recipe.extended else memory._replace(states=memory.states.detach())
+        loss += functional.binary_cross_entropy_with_logits(self.pointer.completeness(seen), ends, reduction="sum")
         if slots := [slot for sentence in batch for slot in sentence.slots]:
             logits = self.pointer.slot_logits(words, tokens, *memberships(rows, steps))
             loss += functional.cross_entropy(logits, torch.tensor(slots), reduction="sum")
@@ -128,8 +131,8 @@ class ValueTeacher(nn.Module):
 
     def _invented(self, rng: random.Random) -> list[Sentence]:
         counts = Counter(self._sentences)
-        # Logs repeat a few stock phrases endlessly.
-        odds = [math.sqrt(count) for count in counts.values()]
+        # The root, as logs repeat a few stock phrases endlessly.
+        odds = [math.sqrt(count) * (OPEN_ODDS if self._copies(found) else 1) for found, count in counts.items()]
         sentences = []
         for words, values in rng.choices(list(counts), odds, k=len(self._inventory.utterances)):
             changed = []
@@ -140,6 +143,10 @@ class ValueTeacher(nn.Module):
                 changed.append((slot, value))
             sentences.append(Sentence(words, tuple(changed)))
         return sentences
+
+    def _copies(self, sentence: Sentence) -> bool:
+        values = sentence.values
+        return any(slot not in self._inventory.enumerable and places(value, sentence.words) for slot, value in values)
 
     def _encode(self, sentence: Sentence, rng: random.Random) -> Encoded:
         """A hidden word is unknown: it can be copied, but only under the id that this sentence gives it."""

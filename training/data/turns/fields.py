@@ -6,6 +6,7 @@ from typing import Any
 
 from runtime.errors import DataError, InputError
 from runtime.inputs import check_context, check_text, weigh_hypotheses
+from runtime.text import words
 
 from .turn import Triple, Turn
 
@@ -24,8 +25,11 @@ def make_turn(where: str, heard: object, acts: object, context: object, transcri
             None if transcript is None else check_text(transcript),
         )
         check_context(turn.context)
-        if unplaced := [act for act in turn.acts if act[1] is None and act[2] is not None]:
-            raise InputError(f"Found the value {unplaced[0][2]!r} with no slot; expected act(slot=value).")
+        for _, slot, value in turn.acts:
+            if value is not None and slot is None:
+                raise InputError(f"Found the value {value!r} with no slot; expected act(slot=value).")
+            if value is not None and not words(value):
+                raise InputError(f"The value {value!r} has no letter or digit; expected words.")
     except InputError as error:
         raise DataError(f"{where}: {error}") from None
     return turn
@@ -57,7 +61,7 @@ def _parts(act: object) -> list[tuple[Any, Any, Any]]:
             # DSTC writes request(phone) as the pair ["slot", "phone"].
             found = [(name, value, None) if slot == "slot" else (name, slot, value) for slot, value in pairs]
             return found or [(name, None, None)]
-        case {"act": name, **rest} if "slots" not in rest:
+        case {"act": name, **rest} if rest.keys() <= {"slot", "value"}:
             return [(name, rest.get("slot"), rest.get("value"))]
         case [name, slot, value]:
             return [(name, slot, value)]

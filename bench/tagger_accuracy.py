@@ -4,24 +4,24 @@ import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 
 from runtime import SLUEngine
-from runtime.text import word_spans
 from training.data import load_for_scoring, load_for_training
 from training.data.examples import Example
 from training.export import export
 from training.options import Options
 from training.run import Run
-from training.tagger.scoring import has_right_intents, score, spans_of
+from training.tagger.endings import SURE, follow
+from training.tagger.scoring import has_right_intents, score
 from training.train import train_on
 
 from .timing import Table
 
 COLUMNS = {"slot_f1": "slot F1", "intent_accuracy": "intent", "exact_match": "exact", "out_of_scope_recall": "rejected"}
-SURE_OF_THE_END = 0.9
 BINS = 10
 
 
@@ -52,7 +52,7 @@ ROWS = {
 
 def tables(data: Path, runs: Path, rows: Sequence[str] = ()) -> list[Table]:
     accuracy = Table("Test scores. Rejection is off, except where the data has out-of-scope examples")
-    trust = Table(f"Calibration error; utterances with `complete` ≥ {SURE_OF_THE_END} at their end, and too early")
+    trust = Table(f"Calibration error; utterances with `complete` ≥ {SURE} at their end, and too early")
     for name in rows or ROWS:
         row = ROWS[name]
         model, (_, test) = _model(row, data, Run(runs / name)), load_for_scoring(data / (row.test or row.data))
@@ -77,15 +77,10 @@ def calibration_error(engine: SLUEngine, examples: Sequence[Example]) -> float:
 
 def endings(engine: SLUEngine, examples: Sequence[Example]) -> dict[str, float]:
     """Too early: on a prefix whose intent or slots later change."""
-    at_end = too_early = 0
-    for example in examples:
-        *prefixes, whole = engine.parse_batch([example.text[:end] for _, end in word_spans(example.text)] or [""])
-        at_end += whole.complete >= SURE_OF_THE_END
-        too_early += any(
-            prefix.complete >= SURE_OF_THE_END and (prefix.intent, spans_of(prefix)) != (whole.intent, spans_of(whole))
-            for prefix in prefixes
-        )
-    return {"at the end": 100 * at_end / len(examples), "too early": 100 * too_early / len(examples)}
+    followed = follow(engine.parse_batch, [example.text for example in examples])
+    at_end = fmean(steps[-1][0] >= SURE for steps in followed)
+    too_early = fmean(any(complete >= SURE and not holds for complete, holds in steps) for steps in followed)
+    return {"at the end": 100 * at_end, "too early": 100 * too_early}
 
 
 def _model(row: Row, data: Path, run: Run) -> Path:

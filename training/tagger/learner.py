@@ -29,6 +29,7 @@ from ..models.stack_propagation import StackPropagation
 from ..options import Options
 from ..slot_values import values_of
 from . import reference
+from .endings import calibrating_shift
 from .languages import language_for
 from .lessons import FullLessons, Lesson, Lessons
 from .recipes import BATCH_SIZE, recipe_for
@@ -117,12 +118,16 @@ class Learner:
     def model_file(self) -> ModelFile:
         results = self.parse(self._dev)
         right = [has_right_intents(*answer) for answer in zip(results, self._dev, strict=True)]
-        return self._file(*calibrate([result.confidence for result in results], right))
+        file = self._file(*calibrate([result.confidence for result in results], right))
+        shift = calibrating_shift(self._engine().parse_batch, [example.text for example in self._dev if example.intent])
+        return replace(file, tensors=file.tensors | {"complete.bias": file.tensors["complete.bias"] + shift})
 
     def parse(self, examples: Sequence[Example]) -> list[Result]:
+        return self._engine().parse_batch(example.text for example in examples)
+
+    def _engine(self) -> SLUEngine:
         model = TaggerModel(self._file(Calibration(), threshold=0))
-        engine = SLUEngine._around(model, reference.Network(model, self.network))
-        return engine.parse_batch(example.text for example in examples)
+        return SLUEngine._around(model, reference.Network(model, self.network))
 
     def _file(self, calibration: Calibration, threshold: float) -> ModelFile:
         description = {

@@ -10,7 +10,7 @@ from runtime.tagger.names import Names
 
 from ..word_vectors import WordVectors
 from .compounds import Compound, Cutter
-from .endings import Endings
+from .endings import finished
 from .inventing import Inventor
 from .languages import Language
 from .negatives import Negatives
@@ -30,12 +30,12 @@ class Lesson(NamedTuple):
     words: list[str]
     intents: list[str]  # each word's
     tags: list[str] | None  # None: not to be learned from
-    finished: list[bool] | None  # whether the command is complete at each word
+    finished: list[bool] | None  # for each word
     cut_at_random: bool = False
 
     def prefix(self, count: int) -> "Lesson":
-        words, intents, tags, finished, _ = self
-        return Lesson(words[:count], intents[:count], tags and tags[:count], finished and finished[:count], True)
+        words, intents, tags, ends, _ = self
+        return Lesson(words[:count], intents[:count], tags and tags[:count], ends and ends[:count], True)
 
 
 class Lessons:
@@ -46,7 +46,6 @@ class Lessons:
     ) -> None:
         self.sentences, self._language, self._swap_rate = sentences, language, swap_rate
         self._swapper = ValueSwapper(sentences, listed)
-        self._endings = Endings(sentences, language)
 
     def epoch(self, rng: random.Random) -> tuple[list[Lesson], Names]:
         """The lessons, and the values that count as known in them."""
@@ -55,7 +54,7 @@ class Lessons:
 
     def _whole(self, sentence: Sentence) -> Lesson:
         words = sentence.words()
-        return Lesson(words, [sentence.intent] * len(words), sentence.tags(), self._endings.of(sentence))
+        return Lesson(words, [sentence.intent] * len(words), sentence.tags(), finished(sentence, self._language))
 
 
 class FullLessons(Lessons):

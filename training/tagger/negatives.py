@@ -47,7 +47,7 @@ class Negatives:
             return [_gibberish(rng) for _ in range(rng.randint(1, 5))]
         if kind < 0.25:
             return rng.choices(self._unrelated, k=rng.randint(1, 4))
-        if kind < 0.55 and self._subjects:
+        if kind < 0.25 + 0.002 * len(self._subjects):  # a large assistant leaves few subjects
             return rng.choice(self._subjects)
         return self._look_alike(rng.choice(self._commands), rng) or self.sample(rng)
 

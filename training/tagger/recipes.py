@@ -37,6 +37,9 @@ def recipe_for(preset: str, examples: int, width: int = 256) -> Recipe:
             rare_word_weight=0.7,
             schedule=Schedule(_epochs(examples, 50), learning_rate=3e-3),
         )
+    epochs = _epochs(examples, 26)
+    # Adam's noise builds up in the weights with the root of the steps, until it saturates the LSTMs.
+    rate = min(7e-3, 0.22 / math.sqrt(epochs * examples / BATCH_SIZE))
     small = Recipe(
         key_size=None,
         crf=True,
@@ -46,7 +49,7 @@ def recipe_for(preset: str, examples: int, width: int = 256) -> Recipe:
         value_swap=min(0.8, max(0.3, math.sqrt(500 / examples))),
         unknown_rate=0.03,
         rare_word_weight=0.0,
-        schedule=Schedule(_epochs(examples, 26), learning_rate=5e-3),
+        schedule=Schedule(epochs, rate, weight_decay=0.15),
     )
     if preset == "small":
         return small

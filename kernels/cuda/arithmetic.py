@@ -1,14 +1,14 @@
 """Activations, and reductions over a warp. Constants are float32, or Numba would compute in float64."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from .intrinsics import barrier, device, exchange, ints, nearest, signed_bytes, strided, thread
 from .layout import ABSENT, WARP, Pointer
 
-ZERO, ONE, TWO, LOWEST = np.float32([0, 1, 2, ABSENT])
-LEVELS = np.float32(127)
+ZERO, ONE, TWO, LEVELS, LOWEST = np.array([0, 1, 2, 127, ABSENT], np.float32)
 UNIT_SCALE = ONE / LEVELS  # of activations within ±1
 
 
@@ -39,7 +39,7 @@ def warp_max(value: float) -> float:
 @device
 def best_of(value: float, index: int, lanes: int) -> tuple[float, int]:
     """The largest value in each group of `lanes` lanes, with its index: the lowest, in a tie."""
-    best = np.int32(index)
+    best: Any = np.int32(index)
     for mask in (16, 8, 4, 2, 1):
         if mask < lanes:
             rival, other = exchange(value, mask), exchange(best, mask)

@@ -69,7 +69,8 @@ def strided(_: Any, start: Any, stop: Any, step: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         loop = context.make_helper(builder, signature.return_type)
-        loop.next, loop.stop, loop.step = cgutils.alloca_once_value(builder, arguments[0]), *arguments[1:]
+        first, loop.stop, loop.step = arguments
+        loop.next = cgutils.alloca_once_value(builder, first)
         return loop._getvalue()
 
     return _Strided()(types.int32, types.int32, types.int32), emit

@@ -29,6 +29,7 @@ def product(matrix: Matrix, held_rows: int, held_quads: int, unsigned: bool = Fa
 
     @device
     def multiply(held: Any, weights: Pointer, row: int, vector: Pointer) -> float:
+        total: Any
         if rows <= held_rows or row < held_rows:
             scale, total, done = held[0], dot(held[1], vector, 0), held_quads
         else:

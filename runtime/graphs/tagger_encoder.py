@@ -28,7 +28,7 @@ class EncoderBuilder(Builder):
 
     def model(self) -> onnx.ModelProto:
         graph = self._graph
-        states, context, complete = self._encode(("sentences", "words", "width"))
+        states, context, complete = self._states_and_context()
         parts = [
             graph.project(rows, np.concatenate([self._floats(f"{name}.{part}") for name in DECODERS]))
             for rows, part in ((states, "states"), (context, "context"))
@@ -37,10 +37,10 @@ class EncoderBuilder(Builder):
         gates = graph.op("Add", graph.op("Add", *parts), bias)
         return graph.model(gates=(gates, ("sentences", "words", len(bias))), complete=(complete, ("sentences",)))
 
-    def _encode(self, shape: tuple[int | str, ...]) -> tuple[str, str, str]:
+    def _states_and_context(self) -> tuple[str, str, str]:
         """The BiLSTM's states, the attention's output, and `complete`."""
         graph = self._graph
-        pieces, present = graph.pieces(shape)
+        pieces, present = graph.pieces(("sentences", "words", "width"))
         flat = self._embed(graph.op("Flatten", pieces, axis=2))
         leading = graph.op("Gather", graph.op("Shape", pieces), ints(0, 1))
         vectors = graph.op("Reshape", flat, graph.op("Concat", leading, ints(self._model.sizes.embedding_size), axis=0))

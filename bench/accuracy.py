@@ -11,8 +11,12 @@ sys.path.insert(0, str(Path(__file__).parent.parent))  # a script sees its own f
 
 from runtime.cli.reporting import run_command
 
-# Each module has `tables(data, runs)`.
-SUITES = {"dstc2": "bench.pointer_accuracy", "tagger": "bench.tagger_accuracy"}
+# Each module has `tables(data, runs)`, with these further options.
+SUITES = {
+    "tagger": ("bench.tagger_accuracy", {"rows", "seed"}),
+    "ablations": ("bench.tagger_ablations", {"epochs"}),
+    "dstc2": ("bench.pointer_accuracy", set()),
+}
 
 
 def main() -> None:
@@ -26,9 +30,16 @@ def main() -> None:
         metavar="FOLDER",
         help="keeps the models, so that a second call only scores them; default: %(default)s",
     )
+    parser.add_argument("--rows", nargs="+", metavar="ROW", help="tagger: only these, such as small-snips-70")
+    parser.add_argument("--seed", type=int, help="tagger: default 0")
+    parser.add_argument("--epochs", type=int, help="ablations: fewer than the preset's, to save time")
     parser.add_argument("--json", action="store_true", help="print JSON")
     arguments = parser.parse_args()
-    tables = import_module(SUITES[arguments.suite]).tables(arguments.data, arguments.runs)
+    module, taken = SUITES[arguments.suite]
+    options = {name: value for name in ("rows", "seed", "epochs") if (value := getattr(arguments, name))}
+    for name in options.keys() - taken:
+        parser.error(f"suite {arguments.suite} has no use for --{name}")
+    tables = import_module(module).tables(arguments.data, arguments.runs, **options)
     if arguments.json:
         print(json.dumps({"tables": list(map(asdict, tables))}, indent=2))
     else:

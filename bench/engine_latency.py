@@ -22,7 +22,7 @@ def engines(path: Path) -> tuple[dict[str, SLUEngine], list[str]]:
             opened[backend] = SLUEngine(path, backend)
         except BackendError as error:
             notes.append(f"Not timed. {error}")
-    return opened, notes
+    return opened, list(dict.fromkeys(notes))
 
 
 def tables(path: Path, sentences: list[str], calls: int) -> list[Table]:
@@ -48,11 +48,11 @@ def tables(path: Path, sentences: list[str], calls: int) -> list[Table]:
     lists = [[(text, -rank) for rank, text in enumerate(batch[:HYPOTHESES])] for batch in batches]
     other.add("n-best", interleave(each(lambda engine: engine.parse), lists, lists[:1]))
     other.add("batch", interleave(each(lambda engine: engine.parse_batch), batches, batches[:1]))
-    other.add("stream", interleave(each(lambda engine: partial(_stream, engine)), texts[:count], texts[:1]))
+    other.add("stream", interleave(each(lambda engine: partial(follow, engine)), texts[:count], texts[:1]))
     return [parse, other]
 
 
-def _stream(engine: SLUEngine, text: str) -> None:
+def follow(engine: SLUEngine, text: str) -> None:
     stream = engine.stream()
     for word in text.split():
         stream.feed(f"{word} ")

@@ -2,11 +2,16 @@
 
 import random
 from collections.abc import Sequence
+from pathlib import Path
 
 from runtime.text import words
 
 LENGTHS = (4, 12, 32)
 WARM_UP_CALLS = 3
+
+
+def own_sentences() -> list[str]:
+    return Path(__file__).with_name("sentences.txt").read_text(encoding="utf-8").splitlines()
 
 
 def of_length(sentences: Sequence[str], length: int, count: int) -> list[list[str]]:

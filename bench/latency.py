@@ -11,11 +11,10 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parent.parent))  # a script sees its own folder, not the package `bench`
 
 from bench import engine_latency, gpu_latency, start_up
+from bench.inputs import own_sentences
 from runtime import model_file
 from runtime.cli.reporting import run_command
 from training.data import load_for_scoring
-
-SENTENCES = Path(__file__).with_name("sentences.txt")
 
 
 def main() -> None:
@@ -29,10 +28,7 @@ def main() -> None:
         parser.error("--calls must be 1 or more")
 
     family = model_file.load(arguments.model).family
-    if arguments.data:
-        texts = [example.text for example in load_for_scoring(arguments.data)[1]]
-    else:
-        texts = SENTENCES.read_text(encoding="utf-8").splitlines()
+    texts = [example.text for example in load_for_scoring(arguments.data)[1]] if arguments.data else own_sentences()
     sentences = [text for text in dict.fromkeys(texts) if text]
     tables = [
         table

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 from runtime import SLUEngine, family, model_file
@@ -94,14 +95,18 @@ def resample(turns: Sequence[Turn], percent: int) -> list[Turn]:
 
 
 def _new_foods(dataset: Dataset, test: Sequence[Turn], runs: Path) -> Table:
-    """Every turn that is labelled with one of a random third of the foods leaves the training and dev sets."""
+    """Every turn that is labelled with one of a random third of the foods leaves the training set."""
     foods = sorted({food for turn in dataset.train for food in _values_of(turn, ["food"])})
     removed = set(random.Random(0).sample(foods, len(foods) // 3))
-    train, dev = (
-        [turn for turn in turns if removed.isdisjoint(_values_of(turn, ["food"]))]
-        for turns in (dataset.train, dataset.dev)
-    )
-    path = _model(replace(dataset, train=train, dev=dev), "small", runs / "dstc2-small-new-foods")
+
+    def without(turns: Sequence[Turn]) -> list[Turn]:
+        return [turn for turn in turns if removed.isdisjoint(_values_of(turn, ["food"]))]
+
+    fewer = replace(dataset, train=without(dataset.train))
+    paths = {
+        "": _model(fewer, "small", runs / "dstc2-small-new-foods"),
+        ", none in dev": _model(replace(fewer, dev=without(fewer.dev)), "small", runs / "dstc2-small-new-foods-dev"),
+    }
     new = set(map(spell, removed))
     heard = [
         {
@@ -112,9 +117,9 @@ def _new_foods(dataset: Dataset, test: Sequence[Turn], runs: Path) -> Table:
         for turn in test
     ]
     table = Table(f"Preset small, trained without {len(removed)} of the {len(foods)} foods")
-    for name, everything in (("1-best", False), ("10-best and context", True)):
+    for (dev, path), everything in product(paths.items(), (False, True)):
         found = _answers(path, test, everything, everything)
-        table.rows[name] = {
+        table.rows[("10-best and context" if everything else "1-best") + dev] = {
             "recall": micro(found, heard).recall,
             "F1 of all triples": micro(found, map(meant, test)).f1,
         }

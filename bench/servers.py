@@ -13,7 +13,7 @@ sys.path.insert(0, str(Path(__file__).parent.parent))  # a script sees its own f
 from wyoming.asr import Transcript
 from wyoming.event import read_event, write_event
 
-from bench.inputs import WARM_UP_CALLS, of_length
+from bench.inputs import WARM_UP_CALLS, of_length, own_sentences
 from bench.timing import Table, interleave
 from runtime import SLUEngine
 from runtime.model_file import BUNDLED_MODEL
@@ -38,7 +38,7 @@ def measure(engine: SLUEngine, wyoming_port: int, http_port: int) -> Table:
         "Wyoming, new connection": over_wyoming,
         "HTTP, kept connection": over_http,
     }
-    sentences = Path(__file__).with_name("sentences.txt").read_text(encoding="utf-8").splitlines()
+    sentences = own_sentences()
     table = Table("Round trip in microseconds, by words")
     for length, count in CALLS_BY_LENGTH.items():
         texts = [" ".join(words) for words in of_length(sentences, length, count)]

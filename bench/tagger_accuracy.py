@@ -3,13 +3,14 @@
 import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 
-from runtime import SLUEngine
+from runtime import InputError, SLUEngine
 from training.data import load_for_scoring, load_for_training
 from training.data.examples import Example
 from training.export import export
@@ -50,12 +51,15 @@ ROWS = {
 }
 
 
-def tables(data: Path, runs: Path, rows: Sequence[str] = ()) -> list[Table]:
+def tables(data: Path, runs: Path, rows: Sequence[str] = (), seed: int = 0) -> list[Table]:
+    if unknown := set(rows) - ROWS.keys():
+        raise InputError(f"There is no row {min(unknown)!r}. Choose from: {', '.join(ROWS)}.")
     accuracy = Table("Test scores. Rejection is off, except where the data has out-of-scope examples")
     trust = Table(f"Calibration error; utterances with `complete` ≥ {SURE} at their end, and too early")
     for name in rows or ROWS:
-        row = ROWS[name]
-        model, (_, test) = _model(row, data, Run(runs / name)), load_for_scoring(data / (row.test or row.data))
+        row = ROWS[name]._replace(options=replace(ROWS[name].options, seed=seed))
+        model = _model(row, data, Run(runs / (f"{name}-seed-{seed}" if seed else name)))
+        _, test = load_for_scoring(data / (row.test or row.data))
         engine = SLUEngine(model, threshold=None if any(example.intent is None for example in test) else 0)
         scores = {COLUMNS[key]: value for key, value in score(engine.parse, test).items()}
         accuracy.rows[name] = scores | {"MB": model.stat().st_size / 1e6}

@@ -164,7 +164,9 @@ def plain_node(node: Any) -> Any:
 
 
 def typed(scalar: Scalar) -> str | int | float | bool:
-    """A bare scalar that JSON would read as a number or a truth value becomes one."""
+    """A bare scalar that is a number as JSON writes it, or true or false in any case, becomes one."""
+    if not scalar.style and scalar.lower() in ("true", "false"):
+        return scalar.lower() == "true"
     try:
         value = str(scalar) if scalar.style else json.loads(scalar)
     except (ValueError, RecursionError):

@@ -24,7 +24,7 @@ def check_text(text: object) -> str:
         raise InputError(f"Expected text as a str, found {type(text).__name__}. Decode or convert it first.")
     if len(text) > MAX_TEXT_LENGTH:
         raise InputError(
-            f"The text has {len(text):,} characters; the limit is {MAX_TEXT_LENGTH:,}. Parse one utterance at a time."
+            f"The text has too many characters; the limit is {MAX_TEXT_LENGTH:,}. Parse one utterance at a time."
         )
     return text
 

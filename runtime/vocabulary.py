@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from .memo import LONGEST_WORD, remembering
+from .memo import LONGEST_WORD
 from .text import normalise
 
 UNKNOWN = 0
@@ -25,7 +25,6 @@ class Vocabulary:
     def __init__(self, pieces: Sequence[str]) -> None:
         self.pieces = pieces
         self._ids = dict(zip(pieces, range(len(pieces)), strict=True))
-        self._encoded = remembering(self.encode_word)
 
     def __len__(self) -> int:
         return len(self.pieces)
@@ -45,7 +44,7 @@ class Vocabulary:
 
         A parser may put the inverted ids of a word's features before its pieces.
         """
-        return b"".join(map(self._encoded, words))
+        return b"".join(map(self.encode_word, words))
 
     def encode_word(self, word: str) -> bytes:
         *leading, last = self.piece_ids(word)

@@ -17,6 +17,7 @@ ON_A_GPU = [pytest.param(name, marks=pytest.mark.gpu(backend=name)) for name in 
 
 def pytest_addoption(parser):
     parser.addoption("--data", type=Path, help="a folder of public data sets; tests that need one skip without it")
+    parser.addoption("--arm", type=Path, help="an arm64 Debian's files, with Python; .ci/run shows how to get them")
     parser.addoption(
         "--gpu", action="append", default=[], choices=GPU_BACKENDS, help="also test this backend, on a GPU"
     )
@@ -47,7 +48,7 @@ def public_data(request):
     def find(name):
         folder = request.config.getoption("--data")
         if folder is None or not (folder / name).exists():
-            pytest.skip(f"needs the data set {name}: pass --data FOLDER")
+            pytest.skip(f"needs the data set {name}: pass --data=FOLDER")
         return folder / name
 
     return find

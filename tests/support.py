@@ -13,5 +13,11 @@ def run(*command, stdin=b"", **options):
     return done
 
 
+def succeed(*command, **options):
+    done = run(*command, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
 def slu(*arguments, **options):
     return run(Path(sys.executable).with_name("slu"), *arguments, **options)

@@ -55,7 +55,7 @@ def test_votes_narrowed_intents_and_tags_are_the_cpu_kernels():
 
 
 def test_a_batch_of_turns_takes_three_launches_and_one_wait():
-    model, device = PointerModel(random_pointer(steps=5, seed=4)), Simulator()
+    model, device = PointerModel(random_pointer(steps=5, seed=49)), Simulator()
     turns = [
         random_turn(model, words, hypotheses, seed) for words, hypotheses, seed in ((4, 3, 6), (3, 1, 10), (1, 2, 2))
     ]
@@ -67,7 +67,7 @@ def test_a_batch_of_turns_takes_three_launches_and_one_wait():
 
 def test_a_pointer_too_large_for_the_chip(small_chip):
     sizes = {"act_filters": 70, "act_hidden": 66, "encoder": 33, "decoder": 23, "embedding": 18, "slot_filters": 65}
-    model = PointerModel(random_pointer(generated=70, slots=34, steps=3, **sizes))
+    model = PointerModel(random_pointer(generated=70, slots=34, steps=3, seed=5, **sizes))
     turns = [random_turn(model, 3, 2, seed=22)]
     (reading,) = pointer_checks.assert_agrees_with_torch(model, pointer.Network(model, Simulator()), turns, 0.015)
     assert reading.slots

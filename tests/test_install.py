@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from .support import ROOT, run
+from .support import ROOT, run, succeed
 
 PROBE = """
 import importlib.util, json
@@ -15,12 +15,6 @@ engine = SLUEngine()
 heavy = [name for name in ("torch", "numba", "llvmlite") if importlib.util.find_spec(name)]
 print(json.dumps([engine.backend, engine.parse("wake me up at nine").intent, heavy]))
 """
-
-
-def succeed(*command, **options):
-    done = run(*command, **options)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
 
 
 @pytest.mark.skipif(not (shutil.which("git") and (ROOT / ".git").exists()), reason="needs a git checkout")

@@ -95,8 +95,11 @@ def test_replacing_the_file_does_a_running_engine_no_harm(tmp_path):
     assert engine.parse("a b c") == before
 
 
-def test_a_released_tagger_still_gives_its_answers(backend):
-    engine = SLUEngine(STORED / "tagger-1.slu", backend)
-    for sentence, expected in json.loads((STORED / "tagger-1.json").read_text(encoding="utf-8")).items():
+@pytest.mark.parametrize("name", ["tagger-1", "base-1"])
+def test_a_released_tagger_still_gives_its_answers(backend, name):
+    if (backend, name) == ("cuda", "base-1"):
+        pytest.skip("a base model's transformer needs backend tensorrt")
+    engine = SLUEngine(STORED / f"{name}.slu", backend)
+    for sentence, expected in json.loads((STORED / f"{name}.json").read_text(encoding="utf-8")).items():
         commands = engine.parse(sentence).commands
         assert [[command.intent, {slot.name: slot.value for slot in command.slots}] for command in commands] == expected

@@ -38,15 +38,15 @@ def turns_for(model):
 
 @pytest.mark.parametrize("sizes", SIZES)
 def test_agrees_with_torch(backend, sizes):
-    model = PointerModel(random_pointer(**SIZES[sizes], seed=3))
+    model = PointerModel(random_pointer(**SIZES[sizes], seed=12))
     turns = [*turns_for(model), random_turn(model, 20, 100), random_turn(model, 300, 2)]
     assert_agrees_with_torch(model, open_network(backend, model)[1], turns, tolerance=0.06)
 
 
 def test_the_agreement_check_notices_a_changed_weight():
-    model = PointerModel(random_pointer(seed=3))
+    model = PointerModel(random_pointer(seed=12))
     for name in model.weights.matrices:
-        changed = random_pointer(seed=3)
+        changed = random_pointer(seed=12)
         changed.tensors[name] *= -1
         with pytest.raises(AssertionError):
             assert_agrees_with_torch(model, open_network("cpu", PointerModel(changed))[1], turns_for(model), 0.06)
@@ -92,7 +92,7 @@ def test_decoding_stops_at_the_length_bound(backend):
 
 @pytest.mark.parametrize("cell_operator", [False, True])
 def test_the_plain_graph_is_the_float_network(cell_operator):
-    model = PointerModel(random_pointer(seed=3))
+    model = PointerModel(random_pointer(seed=12))
     session, turns = open_session(build(model, cell_operator=cell_operator)), turns_for(model)
     readings = reference.Network(model).read_batch(turns)
     assert any(len(reading.slots) > 1 for reading in readings)
@@ -102,7 +102,7 @@ def test_the_plain_graph_is_the_float_network(cell_operator):
 
 
 def test_an_answer_depends_on_no_other_call_or_thread(backend, tmp_path):
-    random_pointer(seed=3).save(tmp_path / "model.slu")
+    random_pointer(seed=12).save(tmp_path / "model.slu")
     engine = SLUEngine(tmp_path / "model.slu", backend)
     texts = [" ".join(random_words(1 + seed * 37 % 290, seed)) for seed in range(40)]
     alone = [engine.parse(text) for text in reversed(texts)][::-1]

@@ -93,6 +93,14 @@ def test_threads_get_the_answers_of_one_thread(backend):
         assert list(pool.map(engine.parse, texts)) == [engine.parse(sentence) for sentence in texts]
 
 
+def test_a_large_batch_gives_the_answers_of_single_parses(backend):
+    if backend == "tensorrt":
+        pytest.skip("TensorRT may pick other kernels for a batch")
+    engine = SLUEngine(backend=backend)
+    texts = [f"{'set an alarm at 7 and ' * (index % 15)}play jazz" if index % 50 else "" for index in range(300)]
+    assert engine.parse_batch(texts) == [engine.parse(sentence) for sentence in texts]
+
+
 def test_intents_narrows_the_choice(backend, tmp_path):
     random_tagger(intents=5, vote=True).save(tmp_path / "model.slu")
     engine = SLUEngine(tmp_path / "model.slu", backend)

@@ -4,7 +4,8 @@ import io
 import math
 import random
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -65,7 +66,8 @@ def fit(learner: Learner, run: Run, seed: int) -> None:
     epochs = range(state["epochs"], schedule.epochs)
     with tqdm(epochs, "training", initial=epochs.start, total=epochs.stop, unit="epoch") as progress:
         for epoch in progress:
-            loss = _train_epoch(learner, optimiser, epoch, seed)
+            with _flushing_denormals():
+                loss = _train_epoch(learner, optimiser, epoch, seed)
             network.eval()
             score = learner.dev_score() if epoch + 1 >= SCORED_FROM * schedule.epochs else None
             weights = {name: parameter.detach().clone() for name, parameter in trained.items()}
@@ -83,6 +85,16 @@ def fit(learner: Learner, run: Run, seed: int) -> None:
 def mixed_precision() -> torch.autocast:
     """bfloat16 where the processor has it, which about halves the time."""
     return torch.autocast("cpu", torch.bfloat16, enabled=bool(torch.cpu.get_capabilities().get("avx512_bf16")))
+
+
+@contextmanager
+def _flushing_denormals() -> Iterator[None]:
+    """They slow a processor many times over. The setting is the thread's, so the caller gets it back."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
 
 
 def _optimiser(trained: Mapping[str, nn.Parameter], schedule: Schedule) -> torch.optim.Optimizer:

@@ -36,7 +36,6 @@ def train_on(dataset: Dataset, options: Options, folder: Path) -> Run:
         f"{len(dataset.train):,} training and {len(dataset.dev):,} dev examples; run {folder}{resumed}", file=sys.stderr
     )
     torch.manual_seed(options.seed)
-    torch.set_flush_denormal(True)
     learner = families.part(dataset.family, "learner").Learner(dataset, options)
     fit(learner, run, options.seed)
     if dataset.dev:

@@ -14,10 +14,10 @@ from .targets import DOT, SETTING, TARGETS
 def entry_points() -> list[Callable[..., int]]:
     """Each becomes the C function `slu_<name>_<target>`, taking the addresses of two records, and three more."""
     from .pointer import read_turn
-    from .tagger import tag
+    from .tagger import tag, tag_all
     from .tagger_decoders import decode
 
-    return [tag, decode, read_turn]
+    return [tag, tag_all, decode, read_turn]
 
 
 def numba_type(annotation: Any) -> Any:

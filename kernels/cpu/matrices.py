@@ -28,10 +28,25 @@ def _multiply_panel(out: Floats, start: Floats, inputs: Bytes, scale: float, mat
     _finish(out, start, totals, scale, matrix, panel)
 
 
+@inline
+def _multiply_pair(out: Floats, start: Floats, inputs: Bytes, scale: float, matrix: Matrix, panel: int) -> None:
+    """Where a panel is only four registers, its sums wait for each other, and two panels take little longer."""
+    tiles, next_tiles = at(matrix.tiles, panel * matrix.inputs), at(matrix.tiles, (panel + PANEL) * matrix.inputs)
+    totals, next_totals = _panel_totals(at(matrix.offsets, panel)), _panel_totals(at(matrix.offsets, panel + PANEL))
+    for i in range(0, matrix.inputs, GROUP):
+        totals = accumulate(totals, at(inputs, i), at(tiles, i * PANEL))
+        next_totals = accumulate(next_totals, at(inputs, i), at(next_tiles, i * PANEL))
+    _finish(out, start, totals, scale, matrix, panel)
+    _finish(out, start, next_totals, scale, matrix, panel + PANEL)
+
+
 @kernel
 def multiply(out: Floats, start: Floats, inputs: Bytes, scale: float, matrix: Matrix, backwards: int) -> None:
     """One row. A recurrent caller flips `backwards` (0 or 1) each step, to begin on the panels still in L1."""
-    for done in range(0, matrix.outputs, PANEL):
+    paired = matrix.outputs & -2 * PANEL if COLUMNS == PANEL else 0
+    for done in range(0, paired, 2 * PANEL):
+        _multiply_pair(out, start, inputs, scale, matrix, matrix.outputs - 2 * PANEL - done if backwards else done)
+    for done in range(paired, matrix.outputs, PANEL):
         _multiply_panel(out, start, inputs, scale, matrix, matrix.outputs - PANEL - done if backwards else done)
 
 

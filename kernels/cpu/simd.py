@@ -21,15 +21,16 @@ Emitter = tuple[Any, Callable[..., Any]]
 
 _FLAGS = ["nnan", "ninf", "nsz", "contract"]
 _I8, _I32, _F32 = ir.IntType(8), ir.IntType(32), ir.FloatType()
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
     """Without Numba's runtime, so it can't allocate."""
-    return cast(Function, njit(error_model="numpy", _nrt=False, no_cpython_wrapper=True)(function))
+    return cast(Function, njit(**_OPTIONS)(function))
 
 
 def inline(function: Function) -> Function:
-    return cast(Function, njit(error_model="numpy", _nrt=False, no_cpython_wrapper=True, forceinline=True)(function))
+    return cast(Function, njit(**_OPTIONS, forceinline=True)(function))
 
 
 class VectorType(types.Type):
@@ -69,6 +70,17 @@ def _call(builder: Any, name: str, result: ir.Type, *arguments: Any, **options: 
 @intrinsic
 def at(_: Any, pointer: Any, offset: Any) -> Emitter:
     return pointer(pointer, types.intp), lambda context, builder, signature, values: builder.gep(values[0], values[1:])
+
+
+@intrinsic
+def prefetch(_: Any, pointer: Any, offset: Any) -> Emitter:
+    """Start to bring a cache line nearer, for reading."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        address = builder.bitcast(builder.gep(values[0], values[1:]), _I8.as_pointer())
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, _I32(0), _I32(2), _I32(1))
+
+    return types.void(pointer, types.intp), emit
 
 
 def _loader(kind: VectorType) -> Any:

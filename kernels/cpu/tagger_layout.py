@@ -42,6 +42,7 @@ class Paths(NamedTuple):
     spread: Floats  # [0]: the most that one move into an O or B- tag can gain on another
     inside_count: int
     inside: Ints  # pairs of an I- tag and its B- tag
+    inside_moves: Floats  # from each of the two into the I- tag
 
 
 class Decoders(NamedTuple):
@@ -105,3 +106,15 @@ class Workspace(NamedTuple):
 
     encoder: EncoderSpace
     decoders: DecoderSpace
+
+
+class Batch(NamedTuple):
+    """A workspace, and room for the results of several sentences, end to end."""
+
+    workspace: Workspace
+    lengths: Ints  # in words
+    intents: Ints
+    confidences: Floats
+    tags: Ints
+    chosen_probabilities: Floats
+    votes: Ints

@@ -25,8 +25,8 @@ def _best_moves(best: Floats, previous: Floats, paths: Paths, width: int) -> Non
                 store(best, j, maximum(load(best, j), load(moves, j) + lead))
     for pair in range(paths.inside_count):
         inside, opener = paths.inside[2 * pair], paths.inside[2 * pair + 1]
-        moves = row(paths.into, inside)
-        best[inside] = max(previous[opener] + moves[opener], previous[inside] + moves[inside]) - top
+        staying, opening = paths.inside_moves[2 * pair], paths.inside_moves[2 * pair + 1]
+        best[inside] = max(previous[opener] + opening, previous[inside] + staying) - top
 
 
 @kernel

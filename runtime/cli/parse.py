@@ -4,8 +4,11 @@ import argparse
 import io
 import json
 import sys
+from collections.abc import Iterator
+from functools import partial
 
 from ..errors import InputError
+from ..inputs import MAX_TEXT_LENGTH
 from ..results import Result
 from ..values import Period, Quantity
 from .options import add_engine_options, add_json_option, open_engine
@@ -29,8 +32,7 @@ def run(arguments: argparse.Namespace) -> int:
         print(show(engine.parse(" ".join(arguments.text))))
         return 0
     status = 0
-    for number, line in enumerate(sys.stdin, 1):
-        text = line.rstrip("\r\n")
+    for number, text in enumerate(_lines(), 1):
         try:
             result = engine.parse(text)
         except InputError as error:
@@ -38,6 +40,16 @@ def run(arguments: argparse.Namespace) -> int:
             result, status = Result(text), report(f"line {number}: {error}")
         print(show(result), flush=True)
     return status
+
+
+def _lines() -> Iterator[str]:
+    """Of a line past the limit only the start is kept, which is enough to have it refused."""
+    read = partial(sys.stdin.readline, 2 * MAX_TEXT_LENGTH)
+    for line in iter(read, ""):
+        rest = line
+        while rest and not rest.endswith("\n"):
+            rest = read()
+        yield line.rstrip("\r\n")
 
 
 def _as_json(result: Result) -> str:

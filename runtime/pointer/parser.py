@@ -102,7 +102,8 @@ class PointerParser:
             if UNKNOWN not in (tokens := reading.tokens[place]):
                 size = len(vocabulary)
                 words = tuple(vocabulary[token] if token < size else turn.unknown[token - size] for token in tokens)
-                decoded.append(Decoded(words, min(math.prod(reading.probabilities[place]), 1.0), slots))
+                probability = min(math.prod(reading.probabilities[place]), 1.0)
+                decoded.append(Decoded(words, probability, slots, max(tokens) >= size))
         return decoded
 
     def _rank(self, logits: Sequence[float], commands: Sequence[Command], allowed: bytes) -> list[tuple[str, float]]:

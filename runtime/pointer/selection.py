@@ -10,6 +10,7 @@ from .phrases import Phrases, only_inside, places
 
 PAIR_FLOOR = 0.02  # the act CNN may take a new value's words for noise, and must not overrule the slot CNN then
 KNOWN_AND_NOISE = 0.5  # the chance that a new value which holds a known one is only that, beside a stray word
+NEW_WORD_CUT = 0.2  # the most that a value needs if training never met one of its words, even as a mishearing
 PART_OF_KNOWN = 0.1  # words that are part of a known value this likely are that value cut short, not a new one
 
 
@@ -23,6 +24,7 @@ class Decoded(NamedTuple):
     words: Words
     probability: float
     slots: Sequence[float]
+    has_new_word: bool = False
 
 
 class Choice(NamedTuple):
@@ -89,7 +91,7 @@ class Selector:
                 continue
             if self._cuts.whole:
                 choice = choice._replace(confidence=choice.confidence * self._support(choice, logits, weights))
-            if choice.confidence > self._cuts.copy:
+            if choice.confidence > min(self._cuts.copy, NEW_WORD_CUT if value.has_new_word else 1):
                 chosen.append(choice)
         if self._cuts.whole and len(chosen) > 1:
             return [choice for choice in chosen if not any(_yields(choice, other, sentence) for other in chosen)]

@@ -17,10 +17,16 @@ def features_for(slots: Sequence[str]) -> list[str]:
 
 class WordEncoder:
     def __init__(self, vocabulary: Vocabulary, features: Sequence[str]) -> None:
-        self._vocabulary = vocabulary
-        self._ids = {name: array("i", [~row]).tobytes() for row, name in enumerate(features, len(vocabulary))}
-        self._word = remembering(self._encode_word)
-        self._marks = cache(self._marks_of)
+        ids = {name: array("i", [~row]).tobytes() for row, name in enumerate(features, len(vocabulary))}
+
+        # Not methods: their memories would make a cycle, and a dropped engine's megabytes would wait for the collector.
+        def encode_word(word: str) -> bytes:
+            return (ids.get(NUMBER, b"") if word[0].isdigit() else b"") + vocabulary.encode_word(word)
+
+        def marks_of(slots: Slots) -> list[bytes]:
+            return [b"".join(ids.get(f"{place}-{slot}", b"") for slot in slots) for place in "BI"]
+
+        self._word, self._marks = remembering(encode_word), cache(marks_of)
 
     def encode(self, words: Sequence[str], keys: Sequence[str], names: Names) -> bytes:
         """`keys` are the words as `names.key_of` writes them."""
@@ -31,9 +37,3 @@ class WordEncoder:
             for position in range(start + 1, stop):
                 encoded[position] = later + encoded[position]
         return b"".join(encoded)
-
-    def _encode_word(self, word: str) -> bytes:
-        return (self._ids.get(NUMBER, b"") if word[0].isdigit() else b"") + self._vocabulary.encode_word(word)
-
-    def _marks_of(self, slots: Slots) -> list[bytes]:
-        return [b"".join(self._ids.get(f"{place}-{slot}", b"") for slot in slots) for place in "BI"]

@@ -11,6 +11,9 @@ Tagging = tuple[int, Sequence[float], Sequence[int], Sequence[float], float, Seq
 class TaggerNetwork(ABC):
     """Sentences come from `Vocabulary.encode` and have at least one word. `allowed` has a byte for each intent."""
 
+    # How many sentences of a batch to give a thread at a time, where the network runs on one core without the GIL.
+    thread_share: int | None = None
+
     @abstractmethod
     def tag(self, sentence: bytes, words: int, allowed: bytes) -> Tagging: ...
 

@@ -6,6 +6,7 @@ from itertools import pairwise
 from threading import Lock
 from typing import TYPE_CHECKING
 
+from ..cores import across_cores
 from ..inputs import Act, Hypotheses
 from ..results import Command, Resolver, Result, Slot
 from ..text import edges, span_end, split
@@ -58,10 +59,15 @@ class TaggerParser:
 
     def parse_batch(self, texts: Sequence[str], allowed: bytes, resolver: Resolver) -> list[Result]:
         allowed += self._never_none
-        return [
-            self._result(heard, tagging, allowed, resolver) if tagging else Result(heard[0])
-            for heard, tagging in self._tag_all(texts, allowed)
-        ]
+
+        def parse_share(share: Sequence[str]) -> list[Result]:
+            return [
+                self._result(heard, tagging, allowed, resolver) if tagging else Result(heard[0])
+                for heard, tagging in self._tag_all(share, allowed)
+            ]
+
+        size = self._network.thread_share
+        return across_cores(parse_share, texts, size) if size else parse_share(texts)
 
     def parse_nbest(self, hypotheses: Hypotheses, context: Sequence[Act], allowed: bytes, resolver: Resolver) -> Result:
         """Mix the hypotheses' intents by their probabilities; take the slots from the winner's best backer."""

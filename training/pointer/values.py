@@ -109,9 +109,9 @@ class ValueTeacher(nn.Module):
         return Sentence(words, tuple((slot, spelled) for slot, _, spelled in sorted(targets)))
 
     def _unfamiliar_words(self) -> list[str]:
-        """A recogniser's rare mistake may be a value that training lacks, so it must not be learnt as filler."""
+        """A recogniser's mistake may be a value that training lacks, so it must not be learnt as filler."""
         utterances = self._inventory.utterances
-        counts = Counter(word for utterance in utterances for word in set().union(*utterance.sentences))
+        counts = Counter(word for utterance in utterances for word in set(utterance.transcript or utterance.best))
         copied = self._inventory.vocabulary[self._inventory.counts.generated :]
         return [word for word in copied if counts[word] < FAMILIAR * len(utterances)]
 

@@ -72,10 +72,11 @@ class FullLessons(Lessons):
         super().__init__(sentences, listed, language, swap_rate)
         self._commands = [sentence for sentence in sentences if sentence.intent != NO_INTENT]
         self._negatives = Negatives(self._commands, self._swapper, language, vectors)
-        self._inventor = Inventor(self._commands, self._swapper, language, vectors, swap_rate)
+        self._inventor = Inventor(self._commands, self._swapper, language, vectors)
 
     def epoch(self, rng: random.Random) -> tuple[list[Lesson], Names]:
         lists = self._swapper.some_lists(rng)
+        self._inventor.add_decoys(lists, rng)
 
         def varied(sentence: Sentence) -> Sentence:
             sentence = self._with_two_values(self._swapper.swap(sentence, self._swap_rate, rng), rng)

@@ -76,13 +76,13 @@ class Record:
 
     def __init__(self, fields: tuple[Any, ...]) -> None:
         self._fields = fields
-        self._native = np.fromiter(_flatten(fields), np.uint64)
+        self._native = np.fromiter(flatten(fields), np.uint64)
         self.address = ctypes.c_void_p(self._native.ctypes.data)
 
 
-def _flatten(fields: tuple[Any, ...]) -> Iterator[int]:
+def flatten(fields: tuple[Any, ...]) -> Iterator[int]:
     for field in fields:
         if isinstance(field, tuple):
-            yield from _flatten(field)
+            yield from flatten(field)
         else:
             yield field.ctypes.data if isinstance(field, np.ndarray) else field

@@ -75,6 +75,7 @@ class DecoderPacker:
     def _paths(self) -> Paths:
         first, between, last = self._model.moves
         openers = self._model.openers
+        inside = np.array(list(openers.items()), np.int32).reshape(-1, 2)
         return Paths(
             first=aligned(first),
             last=aligned(last),
@@ -83,7 +84,8 @@ class DecoderPacker:
             by_intent=memory.rows(self._floats("crf.by_intent")),
             spread=np.ptp(np.delete(between, list(openers), 1), axis=0).max(keepdims=True),
             inside_count=len(openers),
-            inside=np.array(list(openers.items()), np.int32),
+            inside=inside,
+            inside_moves=between[inside, inside[:, :1]],
         )
 
     def _padded(self, name: str, parts: int, multiple: int) -> Quantised:

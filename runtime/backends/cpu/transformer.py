@@ -16,6 +16,8 @@ from .tagger_decoders import Answers, DecoderPacker
 
 
 class Network(TaggerNetwork):
+    thread_share = 4
+
     def __init__(self, model: TaggerModel) -> None:
         target = library.chosen_target()
         self._kernel = library.entry_point("decode", target)

@@ -3,4 +3,5 @@
 set -euo pipefail
 cd "$(dirname "$0")"
 ./setup.sh dev
-exec .venv/bin/python -m pytest "$@"
+# Two workers of one thread each: torch's threads crawl when they share cores.
+OMP_NUM_THREADS=1 exec .venv/bin/python -m pytest --numprocesses=2 --dist=loadfile "$@"

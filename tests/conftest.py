@@ -18,6 +18,8 @@ ON_A_GPU = [pytest.param(name, marks=pytest.mark.gpu(backend=name)) for name in 
 def pytest_addoption(parser):
     parser.addoption("--data", type=Path, help="a folder of public data sets; tests that need one skip without it")
     parser.addoption("--arm", type=Path, help="an arm64 Debian's files, with Python; .ci/run shows how to get them")
+    parser.addoption("--python", action="append", default=[], help="also test a wheel on this interpreter")
+    parser.addoption("--home-model", type=Path, help="the example model, already trained, where there is no torch")
     parser.addoption(
         "--gpu", action="append", default=[], choices=GPU_BACKENDS, help="also test this backend, on a GPU"
     )
@@ -25,6 +27,11 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "gpu(backend): runs on a GPU, and only with --gpu")
+
+
+def pytest_generate_tests(metafunc):
+    if "other_python" in metafunc.fixturenames:
+        metafunc.parametrize("other_python", metafunc.config.getoption("--python"))
 
 
 def pytest_runtest_setup(item):
@@ -79,8 +86,11 @@ def home_run(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def home_model(home_run):
+def home_model(request):
+    if path := request.config.getoption("--home-model"):
+        return path
     from training.export import export
 
-    export(home_run, path := home_run.folder / "home.slu")
+    run = request.getfixturevalue("home_run")
+    export(run, path := run.folder / "home.slu")
     return path

@@ -74,9 +74,11 @@ def _preset(preset: str, examples: int) -> Recipe:
         unknown_rate=0.0,
         rare_word_weight=1.0,
     )
+    longer = replace(paper.schedule, epochs=2 * paper.schedule.epochs)
     return {
         "paper": paper,
-        CNN_BASELINE: replace(paper, decoder="none", classifies_values=True),
+        # With a class for each value, it needs longer to learn the rare ones, and less dropout.
+        CNN_BASELINE: replace(paper, decoder="none", classifies_values=True, dropout=0.25, schedule=longer),
         SEQ2SEQ_BASELINE: replace(paper, decoder="generator"),
     }[preset]
 

@@ -25,7 +25,7 @@ from tests.tagger_models import random_tagger, random_words
 
 Job = Callable[[], object]
 SENTENCES = own_sentences()
-ROUNDS, SECONDS = 25, 2  # whichever ends first
+ROUNDS, SECONDS = 25, 1  # whichever ends first
 
 
 def milliseconds(*jobs: Job) -> list[float]:
@@ -106,7 +106,7 @@ def scaling(folder: Path) -> Table:
 
 
 def two_cores(cores: list[int]) -> Table:
-    engine, batch = SLUEngine(), texts(12, 4000)
+    engine, batch = SLUEngine(), SENTENCES * 100
 
     def on(chosen: list[int], part: list[str]) -> None:
         os.sched_setaffinity(0, chosen)

@@ -45,6 +45,7 @@ ROWS = {
     "small-snips-70": Row("snips-70", test="snips"),
     "small-mixsnips": Row("mixsnips-clean", published="GL-GIN 94.2 / 96.1 / 74.9"),
     "small-clinc150": Row("clinc150", published="BERT 96.2 in scope, 52.3 rejected"),
+    "base-snips-70": Row("snips-70", Options("base"), test="snips"),
     "base-massive-en": Row("massive/en-US", Options("base")),
     "bert-snips": Row("snips", _BERT, published="Qin et al., Table 4: 97.0 / 99.0 / 92.9"),
     "bert-atis": Row("atis", _BERT, published="Qin et al., Table 4: 96.1 / 97.5 / 88.6"),

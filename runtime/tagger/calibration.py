@@ -20,9 +20,14 @@ class Calibration(NamedTuple):
         self, intents: Sequence[str], probabilities: Sequence[float], chosen: int, allowed: bytes
     ) -> list[tuple[str, float]]:
         """The chosen intent, then the others, which share what its confidence leaves."""
+        probabilities = list(probabilities)
         order = sorted(range(len(intents)), key=probabilities.__getitem__, reverse=True)
         order.remove(chosen)  # a vote can choose another intent than the likeliest
-        top, rest = self(probabilities[chosen]), sum(probabilities[index] for index in order)
+        top, rest = self(probabilities[chosen]), sum(map(probabilities.__getitem__, order))
         share = (1 - top) / rest if rest else 0.0
-        others = ((intents[index], min(top, share * probabilities[index])) for index in order if allowed[index])
+        others = [
+            (intents[index], part if (part := share * probabilities[index]) < top else top)
+            for index in order
+            if allowed[index]
+        ]
         return [(intents[chosen], top), *others]

@@ -6,6 +6,8 @@ from itertools import pairwise
 from threading import Lock
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from ..cores import across_cores
 from ..inputs import Act, Hypotheses
 from ..results import Command, Resolver, Result, Slot
@@ -80,8 +82,8 @@ class TaggerParser:
         ]
         if not weighed:
             return Result(hypotheses[0][0])
-        weighted = ([weight * probability for probability in tagging[1]] for _, tagging, weight in weighed)
-        mixed = [min(sum(column), 1.0) for column in zip(*weighted, strict=True)]
+        _, taggings, weights = zip(*weighed, strict=True)
+        mixed = np.minimum(np.dot(weights, [tagging[1] for tagging in taggings]), 1).tolist()
         intent = max((tagging[0] for _, tagging, _ in weighed), key=mixed.__getitem__)
         backers = (hypothesis for hypothesis in weighed if hypothesis[1][0] == intent)
         heard, tagging, _ = max(backers, key=lambda backer: backer[2] * backer[1][1][intent])

@@ -21,7 +21,7 @@ from bench.engine_latency import follow
 from bench.inputs import of_length, own_sentences
 from bench.timing import Table
 from runtime import SLUEngine
-from tests.tagger_models import random_tagger, random_words
+from tests.tagger_models import random_tagger
 
 Job = Callable[[], object]
 SENTENCES = own_sentences()
@@ -72,7 +72,7 @@ def runtime_jobs(scale: int, folder: Path) -> Iterator[tuple[str, Job]]:
     # Random weights spread their probabilities, which is the decoders' worst case.
     random_tagger(256, 128, 128, 64, intents=60 * scale, tags=110 * scale).save(path := folder / f"{scale}.slu")
     yield "load, 60 intents and 110 tags", partial(SLUEngine, path)
-    yield "100 parses with those", each(SLUEngine(path).parse, [" ".join(random_words(12, n)) for n in range(100)])
+    yield "100 parses with those", each(SLUEngine(path).parse, hundred)
 
 
 def training_jobs(scale: int, folder: Path) -> Iterator[tuple[str, Job]]:

@@ -4,7 +4,7 @@ import numpy as np
 import torch
 
 from training.models.stack_propagation import StackPropagation
-from training.tagger.reference import stack_pieces
+from training.tagger.reference import stack_padded
 
 
 def assert_agrees_with_torch(model, network, sentences, tolerance=0.04):
@@ -16,7 +16,7 @@ def assert_agrees_with_torch(model, network, sentences, tolerance=0.04):
         encoded, taggings, strict=True
     ):
         with torch.inference_mode():
-            logits = module(stack_pieces([sentence], words))
+            logits = module(stack_padded([(sentence, words)]))
         intents, slot_logs = logits.intents[:, 0].softmax(1).numpy(), logits.slots[:, 0].log_softmax(1).numpy()
         tags = np.array(tags)
         np.testing.assert_allclose(confidences, intents.mean(0), atol=tolerance)

@@ -60,7 +60,11 @@ PAST_A_LIMIT = {
     "deep.json": ("[" * 1_000_000, ["eval", HOME], "nests too deeply"),
     "templates.yaml": (TEMPLATES, ["eval", HOME], "10,000"),
     "long.csv": ("text,intent\n" + "on " * 5_000_000 + ",a\n", ["eval", HOME], "line 2"),
-    "values.yml": ("room:\n" + "".join(f"- {n}\n" for n in range(500_001)), ["parse", "hi", "--model", HOME, "--values"], "the limit"),
+    "values.yml": (
+        "room:\n" + "".join(f"- {n}\n" for n in range(500_001)),
+        ["parse", "hi", "--model", HOME, "--values"],
+        "the limit",
+    ),
 }
 
 

@@ -16,7 +16,7 @@ from training.data.examples import Example, Span
 from training.export import export
 from training.models.stack_propagation import StackPropagation
 from training.options import Options
-from training.tagger.reference import stack_pieces
+from training.tagger.reference import stack_padded
 from training.tagger.scoring import score_results
 from training.train import train
 
@@ -102,7 +102,7 @@ def test_the_onnx_graph_is_right_at_every_length(home_run, tmp_path):
         sentence = model.vocabulary.encode((["dim", "the", "uplighters", "to", "40"] * length)[:length])
         intents, slots = session.run(["intents", "slots"], {"pieces": piece_table(sentence, length)})
         with torch.inference_mode():
-            logits = network(stack_pieces([sentence], length))
+            logits = network(stack_padded([(sentence, length)]))
         np.testing.assert_allclose(intents, logits.intents[:, 0].softmax(1), atol=1e-3)
         np.testing.assert_allclose(np.exp(slots), logits.slots[:, 0].softmax(1), atol=1e-3)
 

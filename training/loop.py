@@ -38,8 +38,10 @@ class Schedule:
 
 
 class Learner(Protocol):
-    network: nn.Module
     schedule: Schedule
+
+    @property
+    def network(self) -> nn.Module: ...
 
     def batches(self, rng: random.Random) -> Sequence[Any]:
         """One epoch, augmented and shuffled with `rng`."""

@@ -48,7 +48,8 @@ class WordVectors:
         )
 
     def file(self) -> model_file.ModelFile:
-        tensors = {"vocabulary": model_file.pack_word_list(self.vocabulary.pieces), "embedding": self.vectors}
+        tensors: model_file.Tensors = {"embedding": self.vectors}
+        tensors["vocabulary"] = model_file.pack_word_list(self.vocabulary.pieces)
         quantised = Weights(tensors, {"embedding": self.vectors.shape}, {}).quantised()
         description = {"embedding_size": self.vectors.shape[1], "vectors": self.credit}
         return model_file.ModelFile("word-vectors", description, quantised)

@@ -72,7 +72,7 @@ def _pool_hypotheses(space: Workspace, ids: Ints, weights: Floats, words: int, f
 @inline
 def score_acts(acts: Acts, space: Workspace, ids: Ints, weights: Floats, context: Ints, words: int) -> None:
     distinct = _tap_distinct_words(acts, space, ids, words)
-    _pool_hypotheses(space, ids, weights, words, acts.filters.count)
+    _pool_hypotheses(space, ids, weights, words, acts.filters.size)
     for index in range(distinct):
         space.places[space.distinct[index]] = 0
     _project(space.hidden, acts.hidden_bias, space.pool, acts.hidden, space.quantised)
@@ -95,7 +95,7 @@ def _pool_window(space: Workspace, centre: int, filters: int) -> None:
 @inline
 def type_values(model: Pointer, space: Workspace, sentence: Ints, length: int, steps: int) -> None:
     """Each value's slot probabilities. `space.vectors` holds END, the sentence, END and the tokens."""
-    slots, filters = model.slots, model.slots.filters.count
+    slots, filters = model.slots, model.slots.filters.size
     multiply_rows(space.taps, slots.filters.bias, space.vectors, length + 2 + steps, slots.filters.taps)
     set_all(space.pool, 0.0, filters)
     for word in range(length):
@@ -114,6 +114,6 @@ def type_values(model: Pointer, space: Workspace, sentence: Ints, length: int, s
                         _pool_window(space, 1 + word, filters)
             out = row(space.slots, value)
             _project(out, space.sentence_logits, space.pool, slots.from_value, space.quantised)
-            softmax(out, out, whole_vectors(slots.count))
+            softmax(out, out, whole_vectors(slots.labels))
             value += 1
         first = after + 1

@@ -12,7 +12,7 @@ STOP = -1
 class Filters(NamedTuple):
     """A convolution of width 3."""
 
-    count: int  # padded to whole panels
+    size: int  # how many, padded to whole panels
     taps: Matrix  # a word's additions to the filters: as a window's first word, as its second, as its third
     bias: Rows  # for `taps`; only the second part isn't 0
 
@@ -62,7 +62,7 @@ class Decoder(NamedTuple):
 
 
 class Slots(NamedTuple):
-    count: int
+    labels: int
     filters: Filters
     from_sentence: Matrix
     from_value: Matrix

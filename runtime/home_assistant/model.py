@@ -21,6 +21,7 @@ class TemplateModel:
         except ModelError as error:
             raise ModelError(f"{source} is not a valid model: {error}. Train it again.") from None
         self.file, self.weights, self.threshold = tagger.file, tagger.weights, tagger.threshold
+        self.kind = tagger.kind
         self.intents, self.slots = intents_of(grammar), tuple(lists_of(grammar))
         kinds: dict[str, set[str]] = {slot: set() for slot in self.slots}
         for reference in {reference for form in grammar.forms for reference in form.references}:

@@ -71,4 +71,4 @@ class Encoder:
             ids.append(END)
         ids.append(STOP)
         parts = array("i", ids), array("f", weights.values()), array("i", [*features, STOP])
-        return Heard(*map(array.tobytes, parts)), list(unknown)
+        return Heard(*(part.tobytes() for part in parts)), list(unknown)

@@ -33,5 +33,10 @@ class Labels(NamedTuple):
         return tuple(dict.fromkeys(slot for _, slot in self.pairs))
 
     @property
+    def act_of_each(self) -> list[str]:
+        """Of each triple, then of each pair."""
+        return [act for act, _, _ in self.triples] + [act for act, _ in self.pairs]
+
+    @property
     def acts(self) -> tuple[str, ...]:
-        return tuple(sorted({label[0] for label in (*self.triples, *self.pairs)}))
+        return tuple(sorted(set(self.act_of_each)))

@@ -99,8 +99,7 @@ class Selector:
 
     def act_confidences(self, logits: Sequence[float]) -> dict[str, float]:
         """Each act's likeliest label."""
-        acts = (label[0] for label in (*self._labels.triples, *self._labels.pairs))
-        return {act: sigmoid(logit) for logit, act in sorted(zip(logits, acts, strict=True))}
+        return {act: sigmoid(logit) for logit, act in sorted(zip(logits, self._labels.act_of_each, strict=True))}
 
     def _place(self, value: Decoded, pair_logits: Sequence[float]) -> Choice | None:
         """Give a value the act and slot that the two CNNs together find likeliest."""

@@ -51,7 +51,8 @@ class ActCNN(nn.Module):
         with torch.autocast("cpu", enabled=False):
             # embedding_bag finds the maxima with no padding; its own gradient is far slower than gather's.
             winners = torch.embedding_bag(features.detach(), which, lengths.cumsum(0) - lengths, False, 2)[3]
-            return weights @ features.gather(0, winners)
+            pooled: Tensor = weights @ features.gather(0, winners)
+        return pooled
 
     def stored(self) -> dict[str, Tensor]:
         """Views of the parameters, under the model file's names."""

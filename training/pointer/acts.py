@@ -163,7 +163,7 @@ def _marks(rows: Sequence[Sequence[int]], width: int) -> Tensor:
 
 def _terms(labels: Labels, shared: bool) -> tuple[Tensor, Tensor]:
     """Each score's terms, end to end, and where each score's begin."""
-    relatives: list[list[object]] = [
+    relatives: list[Sequence[object]] = [
         *(
             [act, (act, slot, value is None), ("value", value) if value else ("slot", slot)]
             for act, slot, value in labels.triples

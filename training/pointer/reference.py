@@ -36,7 +36,7 @@ class Network(PointerNetwork):
         by_length = defaultdict(list)
         for sentence in dict.fromkeys(sentences):
             by_length[len(sentence)].append(sentence)
-        decoded = {}
+        decoded: dict[tuple[int, ...], Reading] = {}
         for group in by_length.values():
             decoded.update(zip(group, self._decode(torch.tensor(group)), strict=True))
         return [decoded[sentence]._replace(scores=row) for sentence, row in zip(sentences, scores, strict=True)]
@@ -53,7 +53,8 @@ class Network(PointerNetwork):
     def _decode(self, words: Tensor) -> list[Reading]:
         """Greedily. The readings have no scores."""
         memory, state = self.pointer.encode(words)
-        chosen, ended = [], torch.zeros(len(words), dtype=torch.bool)
+        chosen: list[torch.return_types.max] = []
+        ended = torch.zeros(len(words), dtype=torch.bool)
         previous = words.new_full((len(words),), END)
         while len(chosen) < self._steps and not ended.all():
             distribution, state = self.pointer.step(memory, state, previous)

@@ -34,7 +34,9 @@ def score_results(results: Sequence[Result], examples: Sequence[Turn]) -> dict[s
 def understood(result: Result) -> Meaning:
     triples: list[tuple[str, str | None, Any]] = []
     for command in result.commands:
-        triples += [(command.intent, slot.name, slot.value) for slot in command.slots] or [(command.intent, None, None)]
+        triples += [(command.intent, slot.name, slot.value) for slot in command.slots]
+        if not command.slots:
+            triples.append((command.intent, None, None))
     return _meaning(triples)
 
 

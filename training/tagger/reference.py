@@ -40,13 +40,8 @@ class Network(TaggerNetwork):
         return [taggings[index] for index in range(len(sentences))]
 
 
-def stack_pieces(sentences: Sequence[bytes], words: int) -> Tensor:
-    """Encoded sentences of one length, as the network takes them."""
-    return stack_padded([(sentence, words) for sentence in sentences])
-
-
 def stack_padded(sentences: Sequence[tuple[bytes, int]]) -> Tensor:
-    """From (encoded sentence, words) pairs."""
+    """The network's input, from (encoded sentence, words) pairs."""
     encoded, lengths = zip(*sentences, strict=True)
     rows = piece_table(b"".join(encoded), sum(lengths))
     table = np.full((len(lengths), max(lengths), rows.shape[1]), -1)

@@ -52,7 +52,7 @@ class _Space(Record):
         acts, encoder, decoder, slots = model.acts, model.encoder, model.decoder, model.slots
         rows, states = ids + decoder.steps, 2 * encoder.forward.size
         gates = max(decoder.from_input.outputs, encoder.forward.matrix.outputs)
-        filters, state = max(acts.filters.count, slots.filters.count), max(states, decoder.start.outputs)
+        filters, state = max(acts.filters.size, slots.filters.size), max(states, decoder.start.outputs)
         self.slot_stride = slots.from_value.outputs
         # Python arrays, as slicing one is the quickest copy there is.
         self.scores = array("f", [0]) * acts.output.outputs
@@ -99,7 +99,7 @@ class _Packer:
     def pointer(self) -> Pointer:
         counts = self._model.counts
         slots = Slots(
-            count=counts.slots,
+            labels=counts.slots,
             filters=self._filters("slots"),
             from_sentence=self._matrix(self._int8("slots.sentence")),
             from_value=self._matrix(self._int8("slots.value")),

@@ -13,6 +13,6 @@ state=$(find pyproject.toml CMakeLists.txt kernels -type f ! -name '*.pyc' | sor
 echo "Installing edge-slu${extras:+ with $extras} and compiling its kernels..." >&2
 tested_torch=()
 [[ ,$extras, =~ ,(train|pretrained|speech|dev), ]] && tested_torch=(torch==2.13.0)
-.venv/bin/pip install --quiet "${tested_torch[@]}" --editable ".${extras:+[$extras]}" >&2
+.venv/bin/pip install --quiet --no-compile "${tested_torch[@]}" --editable ".${extras:+[$extras]}" >&2
 rm -f .venv/installed-*
 echo "$state" >"$stamp"

@@ -1,7 +1,6 @@
 """The aarch64 wheel, cross-compiled, on a real Arm Python under qemu-user, against this machine's answers."""
 
 import json
-import os
 import re
 import sys
 
@@ -25,8 +24,7 @@ def system(request):
 def packages(system, tmp_path_factory):
     folder, pip = tmp_path_factory.mktemp("arm"), (sys.executable, "-m", "pip")
     settings = [f"-Ccmake.define.{name}={value}" for name, value in CROSS.items()]
-    cross = os.environ | {"_PYTHON_HOST_PLATFORM": "linux-aarch64"}
-    succeed(*pip, "wheel", "--no-deps", "-w", folder, *settings, ROOT, env=cross)
+    succeed(*pip, "wheel", "--no-deps", "-w", folder, *settings, "-Cwheel.tags=py3-none-linux_aarch64", ROOT)
     version = (system / "usr/bin/python3").resolve().name.removeprefix("python")
     platforms = [f"--platform={name}_aarch64" for name in ("linux", "manylinux2014", "manylinux_2_28")]
     wanted = [f"--python-version={version}", *platforms, "--only-binary=:all:"]

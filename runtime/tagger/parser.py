@@ -15,7 +15,7 @@ from ..text import edges, span_end, split
 from ..values.number_spans import NUMERIC_TYPES, whole_number
 from .clauses import Clause, clauses
 from .features import WordEncoder
-from .names import key_of, phrases_of
+from .names import MOST_WORDS, key_of, phrases_of
 from .network import TaggerNetwork, Tagging
 
 if TYPE_CHECKING:
@@ -40,11 +40,11 @@ class TaggerParser:
         self._never_none = bytes(model.rejects)  # pads `allowed` for the rejection class
         self._doubt_free = (model.doubts.triggers() if threshold else frozenset()).isdisjoint
         self._names = model.names
-        self._taught: dict[str, list[str]] = {}
+        self._taught: dict[str, frozenset[str]] = {}
         self._teaching = Lock()
 
     def set_names(self, slot: str, names: Iterable[str]) -> None:
-        phrases = phrases_of(names)
+        phrases = frozenset(phrases_of(names))
         with self._teaching:
             self._taught[slot] = phrases
             self._names = self._model.names.with_phrases(self._taught)
@@ -153,12 +153,24 @@ class TaggerParser:
                     confidence = total / (after - first)
                     if name in self._numeric:
                         first, after = whole_number(keys[start : start + words], tags, opens, first, after)
+                    elif name in self._taught:
+                        first, after = self._whole_name(name, keys[start : start + words], tags, first, after)
                     gap = 2 * (start + after)
                     begin, end = offsets[2 * (start + first)], offsets[gap - 1]
                     if parts[gap][:1] == ".":
                         end = span_end(text, begin, end)
                     slots.append(Slot(name, resolver, text[begin:end], begin, end, confidence))
         return Command(self._intents[intent], self._calibrate(probabilities[intent]), tuple(slots))
+
+    def _whole_name(self, slot: str, keys: list[str], tags: Sequence[int], first: int, after: int) -> tuple[int, int]:
+        """Widen a span that lies inside one of the slot's taught names, over words that no other span has."""
+        near = max(0, first - MOST_WORDS)  # or a long sentence would be searched once for each of its slots
+        for begin, end, _ in self._names.find(keys[near : after + MOST_WORDS]):
+            start, stop = near + begin, near + end
+            is_free = start <= first and after <= stop and not any(tags[start:first]) and not any(tags[after:stop])
+            if is_free and " ".join(keys[start:stop]) in self._taught[slot]:
+                return start, stop
+        return first, after
 
     def _in_doubt(self, heard: Heard, commands: Sequence[Command]) -> bool:
         """Inside a slot, the word is taken for part of a name, such as a song's."""

@@ -21,7 +21,7 @@ class _Bounded(random.Random):
         return super().choice(sorted(options) if isinstance(options[0], str) else options)
 
     def randint(self, least: int, most: int) -> int:
-        times = super().randint(least, min(most, least + _LONGEST_OPEN_REPEAT))
+        times = super().randint(least, max(least, min(most, least + _LONGEST_OPEN_REPEAT)))
         self.repeats += times
         if self.repeats > _MOST_REPEATS:
             raise OverflowError

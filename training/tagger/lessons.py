@@ -1,6 +1,7 @@
 """What the tagger is shown in an epoch: the examples, varied, and sentences made from them."""
 
 import random
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -22,6 +23,7 @@ from .swapping import ValueSwapper
 # For each example.
 NEGATIVES, COMPOUNDS, PREFIXES = 0.1, 0.06, 0.06
 RUN_ON_SHARE = 0.2  # of the compounds: no word joins their commands
+REPEATED_SHARE = 0.25  # of the compounds: an intent comes twice in a row, which chance would seldom show
 TWO_VALUES_RATE = 0.01
 FEWEST_MADE_UP = 16  # of each kind in an epoch
 
@@ -71,6 +73,9 @@ class FullLessons(Lessons):
         sentences, self._compounds = _single_commands(sentences, language)
         super().__init__(sentences, listed, language, swap_rate)
         self._commands = [sentence for sentence in sentences if sentence.intent != NO_INTENT]
+        self._by_intent = defaultdict(list)
+        for command in self._commands:
+            self._by_intent[command.intent].append(command)
         self._negatives = Negatives(self._commands, self._swapper, language, vectors)
         self._inventor = Inventor(self._commands, self._swapper, language, vectors)
 
@@ -102,6 +107,8 @@ class FullLessons(Lessons):
         if rng.random() < len(self._compounds) / (len(self._compounds) + 0.05 * len(self._commands)):
             return rng.choice(self._compounds)
         commands = rng.choices(self._commands, k=rng.choice((2, 2, 2, 3)))
+        if rng.random() < REPEATED_SHARE:
+            commands[1] = rng.choice(self._by_intent[commands[0].intent])
         joiners = []
         for before, after in pairwise(commands):
             runs_on = before.intent != after.intent and rng.random() < RUN_ON_SHARE

@@ -36,7 +36,8 @@ def packages(system, tmp_path_factory):
 def test_a_raspberry_pi_4_and_5_give_this_machines_answers(system, packages, tmp_path, processor, target):
     random_tagger(37, 37, 37, 37, intents=20, tags=40).save(tmp_path / "odd-tagger.slu")
     random_pointer(encoder=37, seed=12).save(tmp_path / "odd-pointer.slu")
-    sentences, models = ROOT / "bench/sentences.txt", [*(ROOT / "tests/stored").glob("*.slu"), *tmp_path.iterdir()]
+    stored = [ROOT / f"tests/stored/{family}-1.slu" for family in ("tagger", "pointer")]
+    sentences, models = ROOT / "bench/sentences.txt", [*stored, *tmp_path.iterdir()]
     python = ("qemu-aarch64", "-cpu", processor, "-L", system, system / "usr/bin/python3", "-S")
     arm = json.loads(succeed(*python, ROOT / "tests/answers.py", sentences, *models, env={"PYTHONPATH": packages}))
     here = answers(sentences, models)

@@ -123,7 +123,9 @@ def test_several_commands_each_have_their_own_slots(home):
     result = home.parse("turn off the kitchen lights and then set a timer for ten minutes")
     assert meaning(result) == [("light_off", ("room", "kitchen")), ("start_timer", ("duration", "ten minutes"))]
     assert all(result.text[slot.start : slot.end] == slot.text for slot in result.commands[1].slots)
-    assert len(SLUEngine().parse("turn off the kitchen lights and turn off the bedroom lights").commands) == 2
+    twice = SLUEngine().parse("set an alarm for six am and then set an alarm for nine pm")
+    assert meaning(twice) == [("alarm_set", ("time", "six am")), ("alarm_set", ("time", "nine pm"))]
+    assert len(SLUEngine().parse("play play some jazz").commands) == 1
     assert len(SLUEngine().parse("add bread and butter to my shopping list").commands) == 1
 
 

@@ -1,6 +1,6 @@
 """Cuts a sentence where its words' intents change. Words that join commands vote for no intent."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -9,6 +9,21 @@ class Clause(NamedTuple):
     start: int
     stop: int
     intent: int
+
+
+def part_repeats(
+    votes: Sequence[int], keys: Sequence[str], tags: Sequence[int], joiners: Collection[str], no_intent: int
+) -> list[int]:
+    """Joining words vote for no intent where the sentence's first word follows them: `dim the hall and dim the den`.
+
+    Both sides have one intent there, so the votes often run straight through.
+    """
+    parted = list(votes)
+    for position in range(3, len(keys) - 1):
+        if keys[position] == keys[0] and not tags[position]:
+            while position > 2 and keys[position := position - 1] in joiners and not tags[position]:
+                parted[position] = no_intent
+    return parted
 
 
 def clauses(votes: Sequence[int], no_intent: int) -> list[Clause]:

@@ -13,7 +13,7 @@ from ..inputs import Act, Hypotheses
 from ..results import Command, Resolver, Result, Slot
 from ..text import edges, span_end, split
 from ..values.number_spans import NUMERIC_TYPES, whole_number
-from .clauses import Clause, clauses
+from .clauses import Clause, clauses, part_repeats
 from .features import WordEncoder
 from .names import MOST_WORDS, key_of, phrases_of
 from .network import TaggerNetwork, Tagging
@@ -108,8 +108,10 @@ class TaggerParser:
 
     def _result(self, heard: Heard, tagging: Tagging, allowed: bytes, resolver: Resolver) -> Result:
         text, _, keys = heard
-        intent, probabilities, _, _, complete, votes = tagging
-        if self._never_none and votes.count(intent) < len(keys) and (cut := self._cut(heard, tagging, allowed)):
+        intent, probabilities, tags, _, complete, votes = tagging
+        if keys.count(keys[0]) > 1:
+            votes = part_repeats(votes, keys, tags, self._model.joiners, len(self._intents) - 1)
+        if self._never_none and votes.count(intent) < len(keys) and (cut := self._cut(heard, votes, allowed)):
             sure = [(start, part) for start, part in cut if self._calibrate(part[1][part[0]]) >= self._threshold]
             commands = tuple(self._command(heard, start, part, resolver) for start, part in sure)
             intent, probabilities = (sure or cut)[0][1][:2]
@@ -121,9 +123,9 @@ class TaggerParser:
         ranking = partial(self._calibrate.ranking, self._intents, probabilities, intent, allowed)
         return Result(text, commands, ranking, complete)
 
-    def _cut(self, heard: Heard, whole: Tagging, allowed: bytes) -> list[tuple[int, Tagging]]:
+    def _cut(self, heard: Heard, votes: Sequence[int], allowed: bytes) -> list[tuple[int, Tagging]]:
         """Each command's first word and its tagging as a sentence of its own; nothing if there is just one."""
-        found = clauses(whole[5], len(self._intents) - 1)
+        found = clauses(votes, len(self._intents) - 1)
         if len(found) < 2:
             return []
         words, keys, names = heard[1][1::2], heard[2], self._names

@@ -76,6 +76,7 @@ class Learner:
         self._encoder = WordEncoder(start.vocabulary, self._features)
         self._names = Names().with_phrases({slot: phrases_of(listed.get(slot, ())) for slot in slots if start.vectors})
         self._doubts = doubts_in(sentences, language)
+        self._joiners = sorted({key_of(phrase[0]) for phrase in language.joiners if len(phrase) == 1})
         self._unknown_rates = self._unknown_rate_of_pieces(words)
         self._sees_ahead = options.preset == "base"
 
@@ -139,6 +140,7 @@ class Learner:
             "features": self._features,
             "names": self._names.stored(),
             "doubts": self._doubts.stored(),
+            "joiners": self._joiners,
             "threshold": threshold,
             "training_sample": self._training_sample,
             "vote_weight": int(self._recipe.majority_vote),

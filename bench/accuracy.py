@@ -14,7 +14,7 @@ from runtime.cli.reporting import run_command
 # Each module has `tables(data, runs)`, with these further options.
 SUITES = {
     "tagger": ("bench.tagger_accuracy", {"rows", "seed"}),
-    "ablations": ("bench.tagger_ablations", {"epochs"}),
+    "ablations": ("bench.tagger_ablations", {"rows", "epochs"}),
     "dstc2": ("bench.pointer_accuracy", set()),
 }
 
@@ -30,7 +30,9 @@ def main() -> None:
         metavar="FOLDER",
         help="keeps the models, so that a second call only scores them; default: %(default)s",
     )
-    parser.add_argument("--rows", nargs="+", metavar="ROW", help="tagger: only these, such as small-snips-70")
+    parser.add_argument(
+        "--rows", nargs="+", metavar="ROW", help="only these, such as small-snips-70; of the ablations, atis"
+    )
     parser.add_argument("--seed", type=int, help="tagger: default 0")
     parser.add_argument("--epochs", type=int, help="ablations: fewer than the preset's, to save time")
     parser.add_argument("--json", action="store_true", help="print JSON")

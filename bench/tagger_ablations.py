@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from runtime import Result
+from runtime import InputError, Result
 from training.data import Dataset, load_for_scoring, load_for_training
 from training.data.examples import Example
 from training.loop import fit
@@ -104,7 +104,8 @@ class TokenLevel(WithoutAttention):
 
 
 Published = tuple[float | None, float | None, float | None]
-# With the published scores on SNIPS and on ATIS.
+SETS = ("snips", "atis")
+# With the published scores on each set.
 VARIANTS: dict[str, tuple[type[_Variant], Published, Published]] = {
     "Stack-Propagation": (_Variant, (94.2, 98.0, 86.9), (95.9, 96.9, 86.5)),
     "oracle intent": (Oracle, (96.1, None, None), (96.0, None, None)),
@@ -140,14 +141,16 @@ def scores(variant: str, dataset: Dataset, test: Sequence[Example], run: Run, ep
     return score_results(learner.parse(test), test)
 
 
-def tables(data: Path, runs: Path, epochs: int | None = None) -> list[Table]:
+def tables(data: Path, runs: Path, rows: Sequence[str] = SETS, epochs: int | None = None) -> list[Table]:
+    if unknown := set(rows) - set(SETS):
+        raise InputError(f"There is no row {min(unknown)!r}. Choose from: {', '.join(SETS)}.")
     made = []
-    for index, name in enumerate(("snips", "atis")):
+    for name in rows:
         dataset, (_, test) = load_for_training([data / name], quiet=True), load_for_scoring(data / name)
         table = Table(f"Ablations on the {name} test set, in floats" + (f", {epochs} epochs" if epochs else ""))
         for variant, (network, *published) in VARIANTS.items():
             found = scores(variant, dataset, test, Run(runs / f"{name}-{network.__name__}-{epochs or 'full'}"), epochs)
-            for (key, column), figure in zip(COLUMNS.items(), published[index], strict=False):
+            for (key, column), figure in zip(COLUMNS.items(), published[SETS.index(name)], strict=False):
                 if figure is not None:
                     table.rows.setdefault(variant, {}).update({column: found[key], f"paper's {column}": figure})
         made.append(table)

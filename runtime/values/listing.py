@@ -5,6 +5,9 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from .spelling import bare_words, loose_words
 
 _NUMBERS_AND_SIGNS = re.compile(r"\d+|[-+#%]")
@@ -41,7 +44,9 @@ class Listing:
         from rapidfuzz.distance import OSA
 
         edits = 1 if len(spelling) < _LETTERS_FOR_TWO_EDITS else 2
-        close = process.extract(spelling, self._spellings, scorer=OSA.distance, score_cutoff=edits, limit=None)
+        close = process.extract(
+            spelling, self._sharing_letters(spelling, edits), scorer=OSA.distance, score_cutoff=edits, limit=None
+        )
         numbers = _NUMBERS_AND_SIGNS.findall(spelling)
         forms = [
             form
@@ -50,6 +55,16 @@ class Listing:
             for form in self._by_sound[other]
         ]
         return forms if any(_is_slip(heard, loose_words(form, self._language)) for form in forms) else []
+
+    def _sharing_letters(self, spelling: str, edits: int) -> list[str]:
+        """An edit removes one letter at most and adds one at most, which rules out most of a long list at once."""
+        spellings, listed = self._spellings
+        heard = np.uint64(_letter_bits(spelling))
+        added, removed = listed & ~heard, heard & ~listed
+        for _ in range(edits):
+            for bits in (added, removed):
+                bits &= bits - np.uint64(1)
+        return [spellings[index] for index in np.flatnonzero((added | removed) == 0).tolist()]
 
     @cached_property
     def _by_case(self) -> Index:
@@ -64,8 +79,8 @@ class Listing:
         return _index(self.values, self._loose)
 
     @cached_property
-    def _spellings(self) -> list[str]:
-        return list(self._by_sound)
+    def _spellings(self) -> tuple[list[str], NDArray[np.uint64]]:
+        return list(self._by_sound), np.fromiter(map(_letter_bits, self._by_sound), np.uint64)
 
     def _loose(self, text: str) -> str:
         return "".join(loose_words(text, self._language))
@@ -73,6 +88,10 @@ class Listing:
 
 def _letters(text: str) -> str:
     return "".join(bare_words(text))
+
+
+def _letter_bits(spelling: str) -> int:
+    return sum({1 << ord(letter) % 64 for letter in spelling})
 
 
 def _index(forms: Iterable[str], spell: Callable[[str], str]) -> Index:

@@ -48,7 +48,7 @@ def listening(server, service=SCRIPTED, **options):
         loop.call_soon_threadsafe(loop.stop)
         thread.join()
         loop.close()
-    assert not errors
+    assert not errors, errors
 
 
 @contextmanager

@@ -29,10 +29,10 @@ async def listen(service: Service, address: Address) -> AsyncIterator[asyncio.Se
             while (event := await _read(reader)) and writer in clients:
                 clients.move_to_end(writer)
                 for reply in conversation.answer(event):
-                    await async_write_event(reply.event(), writer)
+                    await _write(reply.event(), writer)
                 await asyncio.sleep(0)  # buffered events are read without a pause, which would starve other clients
         except InputError as error:
-            await async_write_event(Error(str(error), "bad-message").event(), writer)
+            await _write(Error(str(error), "bad-message").event(), writer)
             writer.write_eof()
             while await reader.read(MAX_MESSAGE_BYTES):  # closing on unread input would discard the answer
                 pass
@@ -61,6 +61,12 @@ async def listen(service: Service, address: Address) -> AsyncIterator[asyncio.Se
             writer.transport.abort()
         while clients:
             await asyncio.sleep(0)
+
+
+async def _write(event: Event, writer: asyncio.StreamWriter) -> None:
+    if writer.is_closing():  # from Python 3.12, `writelines` fails with an AttributeError on a lost connection
+        raise ConnectionResetError
+    await async_write_event(event, writer)
 
 
 async def _read(reader: asyncio.StreamReader) -> Event | None:

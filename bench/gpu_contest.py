@@ -52,8 +52,4 @@ def contest(
             del contenders[name]
     timings = interleave(contenders, inputs, inputs[:1])
     table.add(f"batch {size}", timings)
-    medians = [{name: timings[name]["p50"] for name in side if name in timings} for side in (ours, theirs)]
-    medians[0].pop("cpu", None)
-    if all(medians):
-        best, rival = (min(side, key=side.__getitem__) for side in medians)
-        table.ratios[f"batch of {size}, {best} against {rival}"] = medians[1][rival] / medians[0][best]
+    table.compare(f"batch of {size}", timings, ours.keys() - {"cpu"}, theirs)

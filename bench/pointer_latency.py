@@ -1,23 +1,18 @@
 """The pointer-generator's network alone: ids in; act scores, decoded tokens and slot types out."""
 
-import os
 import random
 from collections.abc import Iterator, Sequence
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
-from unittest.mock import patch
 
 from runtime import model_file
-from runtime.backends import open_network
-from runtime.backends.cpu.library import chosen_target, supported_targets
-from runtime.kernels.cpu.targets import SETTING
 from runtime.pointer import arrays
 from runtime.pointer.encoding import Words, spell
 from runtime.pointer.model import PointerModel
 from runtime.pointer.network import Heard
 
-from . import peers
+from . import cpu_contest, peers
 from .inputs import LENGTHS, WARM_UP_CALLS, of_length
 from .timing import Call, Table, interleave
 
@@ -46,9 +41,7 @@ def tables(path: Path, sentences: list[str], calls: int) -> list[Table]:
         inputs = [_input(model, hypotheses) for hypotheses in turns]
         timings = interleave(ours | theirs, inputs, inputs[:WARM_UP_CALLS])
         table.add(case, timings)
-        if theirs:
-            best, chosen = min(theirs, key=lambda name: timings[name]["p50"]), f"cpu {chosen_target()}"
-            table.ratios[f"{case}, {chosen} against {best}"] = timings[best]["p50"] / timings[chosen]["p50"]
+        table.compare(case, timings, [cpu_contest.default()], theirs)
     return [table]
 
 
@@ -68,12 +61,10 @@ def _input(model: PointerModel, hypotheses: Sequence[Words]) -> Input:
 
 
 def _kernels(model: PointerModel) -> Iterator[tuple[str, Call]]:
-    def call_on(target: str) -> Call:
-        with patch.dict(os.environ, {SETTING: target}):
-            read = open_network("cpu", model)[1].read
+    def call_on(read: Call) -> Call:
         return lambda given: read(given.heard)
 
-    return ((f"cpu {target}", call_on(target)) for target in supported_targets())
+    return ((name, call_on(network.read)) for name, network in cpu_contest.networks(model))
 
 
 def _peers(model: PointerModel) -> Iterator[tuple[str, Call]]:

@@ -1,21 +1,16 @@
 """The tagger's network alone: piece ids in. Our kernels also vote and run Viterbi; the peers stop at distributions."""
 
-import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
-from unittest.mock import patch
 
 from numpy.typing import NDArray
 
 from runtime import model_file
-from runtime.backends import open_network
-from runtime.backends.cpu.library import chosen_target, supported_targets
-from runtime.kernels.cpu.targets import SETTING
 from runtime.tagger.model import TaggerModel
 from runtime.vocabulary import piece_table
 
-from . import peers
+from . import cpu_contest, peers
 from .inputs import LENGTHS, WARM_UP_CALLS, of_length
 from .timing import Call, Table, interleave
 
@@ -36,22 +31,17 @@ def tables(path: Path, sentences: list[str], calls: int) -> list[Table]:
         theirs = dict(_peers(model, length))
         timings = interleave(dict(_kernels(model, length)) | theirs, inputs, inputs[:WARM_UP_CALLS])
         table.add(f"{length}w", timings)
-        if theirs:
-            best = min(theirs, key=lambda name: timings[name]["p50"])
-            ours = f"cpu {chosen_target()}"
-            table.ratios[f"{length} words, {ours} against {best}"] = timings[best]["p50"] / timings[ours]["p50"]
+        table.compare(f"{length} words", timings, [cpu_contest.default()], theirs)
     return [table]
 
 
 def _kernels(model: TaggerModel, length: int) -> Iterator[tuple[str, Call]]:
     every_intent = bytes([1]) * len(model.intents)
 
-    def call_on(target: str) -> Call:
-        with patch.dict(os.environ, {SETTING: target}):
-            tag = open_network("cpu", model)[1].tag
+    def call_on(tag: Callable[..., object]) -> Call:
         return lambda given: tag(given.encoded, length, every_intent)
 
-    return ((f"cpu {target}", call_on(target)) for target in supported_targets())
+    return ((name, call_on(network.tag)) for name, network in cpu_contest.networks(model))
 
 
 def _peers(model: TaggerModel, length: int) -> Iterator[tuple[str, Call]]:

@@ -2,7 +2,7 @@
 
 import gc
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,6 +11,7 @@ import numpy as np
 TURN = 25  # calls before the next contender's turn
 
 Call = Callable[[Any], object]
+Timings = Mapping[str, Mapping[str, float]]
 
 
 @dataclass
@@ -20,10 +21,17 @@ class Table:
     ratios: dict[str, float] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
-    def add(self, label: str, timings: Mapping[str, Mapping[str, float]]) -> None:
+    def add(self, label: str, timings: Timings) -> None:
         """Add the columns `<label> p50` and `<label> p99`."""
         for name, figures in timings.items():
             self.rows.setdefault(name, {}).update({f"{label} {key}".strip(): value for key, value in figures.items()})
+
+    def compare(self, case: str, timings: Timings, ours: Iterable[str], theirs: Iterable[str]) -> None:
+        """Add the ratio of the fastest on each side, if both were timed."""
+        medians = [{name: timings[name]["p50"] for name in side if name in timings} for side in (ours, theirs)]
+        if all(medians):
+            best, rival = (min(side, key=side.__getitem__) for side in medians)
+            self.ratios[f"{case}, {best} against {rival}"] = medians[1][rival] / medians[0][best]
 
     def __str__(self) -> str:
         columns = list(dict.fromkeys(column for row in self.rows.values() for column in row))

@@ -9,13 +9,14 @@ from .errors import ModelError
 from .model_file import Tensors
 
 Floats = NDArray[np.float32]
+Quantised = tuple[NDArray[np.int8], Floats]  # with a scale for each row
 Shapes = Mapping[str, tuple[int, ...]]
 
 SCALE = ".scale"
 LARGEST_WEIGHT = 1e4  # keeps every sum in the kernels finite
 
 
-def quantise(matrix: Floats) -> tuple[NDArray[np.int8], Floats]:
+def quantise(matrix: Floats) -> Quantised:
     scale = (np.maximum(np.abs(matrix).max(axis=1), 1e-12) / 127).astype(np.float32)
     return np.rint(matrix / scale[:, None]).astype(np.int8), scale
 
@@ -42,7 +43,7 @@ class Weights:
         scale = self._tensors.get(name + SCALE) if name in self.matrices else None
         return self._tensors[name] if scale is None else self._tensors[name] * scale[:, None]
 
-    def int8(self, name: str) -> tuple[NDArray[np.int8], Floats]:
+    def int8(self, name: str) -> Quantised:
         """A matrix's values and its scales."""
         scale = self._tensors.get(name + SCALE)
         return quantise(self._tensors[name]) if scale is None else (self._tensors[name], scale)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from ...kernels.cpu.layout import GROUP, LANES, PANEL, Matrix, QuantisedRows, Rows
-from ...weights import Floats
+from ...weights import Floats, Quantised
 
 ALIGNMENT = 64
 USUAL_WORDS = 64
@@ -62,8 +62,18 @@ def table(values: NDArray[np.int8], scales: Floats) -> QuantisedRows:
     return QuantisedRows(values, values.shape[1], scales)
 
 
-def matrix(values: NDArray[np.int8], scales: Floats, zero: int) -> Matrix:
-    """From (outputs, inputs). `zero` is the target's byte for an activation of 0."""
+def pad_outputs(weights: Quantised, parts: int, multiple: int = LANES) -> Quantised:
+    return pad_parts(weights[0], parts, 0, multiple), pad_parts(weights[1], parts, 0, multiple)
+
+
+def pad_directions(weights: Quantised) -> Quantised:
+    """Its inputs are an encoder's two directions, each of which the kernel pads."""
+    return pad_parts(weights[0], 2, 1), weights[1]
+
+
+def matrix(zero: int, *stacked: Quantised) -> Matrix:
+    """From (outputs, inputs), one above another. `zero` is the target's byte for an activation of 0."""
+    values, scales = map(np.concatenate, zip(*stacked, strict=True))
     values = pad_parts(pad_parts(values, 1, 0, PANEL), 1, 1, GROUP)
     outputs, inputs = values.shape
     groups = np.ascontiguousarray(values).view(np.int32)

@@ -1,23 +1,32 @@
 """The pointer-generator on the fused kernel: its weights packed once, and a workspace for each call in flight."""
 
 from array import array
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...kernels.cpu.layout import ABSENT, LANES, PANEL, Matrix, QuantisedRows, Rows
+from ...kernels.cpu.layout import ABSENT, LANES, PANEL, QuantisedRows, Rows
 from ...kernels.cpu.pointer_layout import Acts, Decoder, Encoder, Filters, Pointer, Recurrence, Slots, Workspace
 from ...kernels.cpu.targets import TARGETS
 from ...pointer.model import DIRECTIONS, WIDTH, PointerModel
 from ...pointer.network import Heard, PointerNetwork, Reading, value_places
-from ...weights import Floats, quantise
+from ...weights import Floats, Quantised, quantise
 from . import library, memory
-from .memory import Record, aligned, blank_quantised_rows, blank_rows, pad_parts, padded, zeros
+from .memory import (
+    Record,
+    aligned,
+    blank_quantised_rows,
+    blank_rows,
+    pad_directions,
+    pad_outputs,
+    pad_parts,
+    padded,
+    zeros,
+)
 
 USUAL_IDS = 256  # ten hypotheses of 24 words
-
-Quantised = tuple[NDArray[np.int8], Floats]
 
 
 class Network(PointerNetwork):
@@ -93,7 +102,7 @@ class _Space(Record):
 
 class _Packer:
     def __init__(self, model: PointerModel, zero: int) -> None:
-        self._model, self._zero = model, zero
+        self._model, self._zero, self._matrix = model, zero, partial(memory.matrix, zero)
         self._floats, self._int8 = model.weights.floats, model.weights.int8
 
     def pointer(self) -> Pointer:
@@ -132,13 +141,13 @@ class _Packer:
     def _decoder(self) -> Decoder:
         floats, int8, matrix = self._floats, self._int8, self._matrix
         switch = {name: quantise(floats(f"gate.{name}")[None]) for name in ("input", "state", "context")}
-        generator = {name: _padded(int8(f"generator.{name}"), 1) for name in ("state", "context")}
+        generator = {name: pad_outputs(int8(f"generator.{name}"), 1) for name in ("state", "context")}
         generator_bias = np.concatenate([aligned(floats("generator.bias"), LANES, ABSENT), floats("gate.bias")])
         return Decoder(
             steps=self._model.steps,
-            start=matrix(_from_states(int8("start"))),
+            start=matrix(pad_directions(int8("start"))),
             start_bias=self._bias("start.bias"),
-            key=matrix(_from_states(int8("attention.key"))),
+            key=matrix(pad_directions(int8("attention.key"))),
             zeros=memory.rows(np.zeros_like(floats("attention.bias")), PANEL),
             key_bias=self._bias("attention.bias"),
             attention=self._bias("attention.weight"),
@@ -146,11 +155,11 @@ class _Packer:
             recurrence=self._recurrence("decoder"),
             from_input=matrix(self._gates("decoder.input"), switch["input"]),
             from_state=matrix(generator["state"], switch["state"]),
-            from_context=matrix(_from_states(generator["context"]), _from_states(switch["context"])),
+            from_context=matrix(pad_directions(generator["context"]), pad_directions(switch["context"])),
             input_bias=aligned(np.append(pad_parts(floats("decoder.input_bias"), 3), np.float32(0)), PANEL),
             generator_bias=aligned(generator_bias, PANEL),
             generated=self._model.counts.generated,
-            feedback=matrix(_from_states(self._gates("decoder.context"))),
+            feedback=matrix(pad_directions(self._gates("decoder.context"))),
         )
 
     def _recurrence(self, name: str) -> Recurrence:
@@ -158,7 +167,7 @@ class _Packer:
         return Recurrence(len(bias) // 3, self._matrix(self._gates(f"{name}.recurrent")), aligned(bias, PANEL))
 
     def _filters(self, name: str) -> Filters:
-        values, scales = _padded(self._int8(f"{name}.filters"), 1, PANEL)
+        values, scales = pad_outputs(self._int8(f"{name}.filters"), 1, PANEL)
         bias = self._bias(f"{name}.filter_bias")
         taps = self._matrix(*((tap, scales) for tap in np.split(values, WIDTH, 1)))
         return Filters(len(bias), taps, memory.rows(np.pad(bias, len(bias))))
@@ -172,17 +181,4 @@ class _Packer:
         return aligned(self._floats(name), PANEL)
 
     def _gates(self, name: str) -> Quantised:
-        return _padded(self._int8(name), 3)
-
-    def _matrix(self, *stacked: Quantised) -> Matrix:
-        values, scales = zip(*stacked, strict=True)
-        return memory.matrix(np.concatenate(values), np.concatenate(scales), self._zero)
-
-
-def _padded(matrix: Quantised, parts: int, multiple: int = LANES) -> Quantised:
-    return pad_parts(matrix[0], parts, 0, multiple), pad_parts(matrix[1], parts, 0, multiple)
-
-
-def _from_states(matrix: Quantised) -> Quantised:
-    """Its inputs are the encoder's two directions, each of which the kernel pads."""
-    return pad_parts(matrix[0], 2, 1), matrix[1]
+        return pad_outputs(self._int8(name), 3)

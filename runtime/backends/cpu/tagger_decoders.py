@@ -1,19 +1,17 @@
 """The host's side of the tagger's fused decoders: their packed weights, and the memory that a call writes."""
 
 from array import array
+from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ...kernels.cpu.layout import ABSENT, LANES, PANEL, Matrix, Rows
+from ...kernels.cpu.layout import ABSENT, PANEL, Rows
 from ...kernels.cpu.tagger_layout import Decoder, Decoders, DecoderSpace, Paths
 from ...tagger.model import TaggerModel
 from ...tagger.network import Tagging
-from ...weights import Floats
+from ...weights import Quantised
 from . import memory
-from .memory import aligned, blank_rows, pad_parts, padded, zeros
-
-Quantised = tuple[NDArray[np.int8], Floats]
+from .memory import aligned, blank_rows, pad_outputs, pad_parts, padded, zeros
 
 
 class Answers:
@@ -50,7 +48,7 @@ class DecoderPacker:
     """`zero` is the target's byte for an activation of 0."""
 
     def __init__(self, model: TaggerModel, zero: int) -> None:
-        self._model, self._zero = model, zero
+        self._model, self._matrix = model, partial(memory.matrix, zero)
         self._floats, self._int8 = model.weights.floats, model.weights.int8
 
     def decoders(self) -> Decoders:
@@ -88,16 +86,8 @@ class DecoderPacker:
             inside_moves=between[inside, inside[:, :1]],
         )
 
-    def _padded(self, name: str, parts: int, multiple: int) -> Quantised:
-        values, scales = self._int8(name)
-        return pad_parts(values, parts, 0, multiple), pad_parts(scales, parts, 0, multiple)
-
     def _gates(self, name: str) -> Quantised:
-        return self._padded(name, 4, LANES)
+        return pad_outputs(self._int8(name), 4)
 
     def _additions(self, name: str) -> Rows:
         return memory.rows(pad_parts(self._floats(name), 4).T)
-
-    def _matrix(self, *stacked: Quantised) -> Matrix:
-        values, scales = zip(*stacked, strict=True)
-        return memory.matrix(np.concatenate(values), np.concatenate(scales), self._zero)

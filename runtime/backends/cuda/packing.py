@@ -9,9 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...kernels.cuda.layout import QUAD, Matrix, Table
-from ...weights import Floats
+from ...weights import Quantised
 
-Quantised = tuple[NDArray[np.int8], Floats]
 Span = tuple[int, int]  # a sentence's first row, and its words
 
 

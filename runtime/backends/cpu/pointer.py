@@ -25,6 +25,7 @@ from .memory import (
     padded,
     zeros,
 )
+from .pool import Pool
 
 USUAL_IDS = 256  # ten hypotheses of 24 words
 
@@ -33,26 +34,20 @@ class Network(PointerNetwork):
     def __init__(self, model: PointerModel) -> None:
         target = library.chosen_target()
         self._kernel = library.entry_point("read_turn", target)
-        self._pointer = _Packer(model, TARGETS[target].zero).pointer()
-        self._record = Record(self._pointer)
+        pointer = _Packer(model, TARGETS[target].zero).pointer()
+        self._record, self._spaces = Record(pointer), Pool(partial(_Space, pointer), USUAL_IDS)
         self._outputs, self._slots = model.counts.outputs, model.counts.slots
-        self._idle: list[_Space] = []
 
     def read(self, turn: Heard) -> Reading:
         ids = len(turn.words) // 4
-        usual = ids <= USUAL_IDS
-        try:
-            space = self._idle.pop() if usual else _Space(self._pointer, ids)
-        except IndexError:
-            space = _Space(self._pointer, USUAL_IDS)
+        space = self._spaces.take(ids)
         steps = self._kernel(self._record.address, space.address, *turn)
         tokens, probabilities, slots = space.tokens[:steps], space.probabilities, []
         if steps > 1:
             starts = range(0, len(value_places(tokens)) * space.slot_stride, space.slot_stride)
             slots = [space.slots[start : start + self._slots] for start in starts]
         reading = Reading(space.scores[: self._outputs], tokens, probabilities[1 : steps + 1], slots, probabilities[0])
-        if usual:
-            self._idle.append(space)
+        self._spaces.give_back(space, ids)
         return reading
 
 

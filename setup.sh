@@ -9,7 +9,8 @@ stamp=.venv/installed-${extras:-base}
 state=$(find pyproject.toml CMakeLists.txt kernels -type f ! -name '*.pyc' | sort | xargs cat | cksum)
 [[ -f $stamp && $(<"$stamp") == "$state" ]] && exit
 
-[[ -x .venv/bin/pip ]] || "${PYTHON:-python3}" -m venv .venv
+# The newest Python that all extras have builds for, or else the system's, as on a Jetson.
+[[ -x .venv/bin/pip ]] || "${PYTHON:-$(command -v "python$(<.python-version)" || echo python3)}" -m venv .venv
 echo "Installing edge-slu${extras:+ with $extras} and compiling its kernels..." >&2
 tested_torch=()
 [[ ,$extras, =~ ,(train|pretrained|speech|dev), ]] && tested_torch=(torch==2.13.0)

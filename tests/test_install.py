@@ -15,6 +15,7 @@ engine = SLUEngine()
 heavy = [name for name in ("torch", "numba", "llvmlite") if importlib.util.find_spec(name)]
 print(json.dumps([engine.backend, engine.parse("wake me up at nine").intent, heavy]))
 """
+NEWEST_WITH_ONNXRUNTIME = (3, 14)
 NEEDING_NO_TORCH = (
     "data_sources engine hassil_reader http listed_values model_file number_spans pointer_parser rasa_data "
     "serve_command snips_data spreadsheet_data text turn_data typed_values wyoming"
@@ -49,8 +50,10 @@ def test_a_wheel_built_from_the_git_url_parses_without_torch_or_numba(wheel, tmp
 
 
 def test_the_wheel_passes_the_tests_on_another_python(other_python, wheel, home_model, tmp_path):
-    programs = install(other_python, tmp_path, f"{wheel}[onnx,serve]", "hassil", "rstr", "pytest", "hypothesis")
+    too_new = run(other_python, "-c", f"import sys; sys.exit(sys.version_info[:2] > {NEWEST_WITH_ONNXRUNTIME})")
+    extras, chosen = ("serve", "not onnxruntime") if too_new.returncode else ("onnx,serve", "")
+    programs = install(other_python, tmp_path, f"{wheel}[{extras}]", "hassil", "rstr", "pytest", "hypothesis")
     for folder in ("tests", "examples"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     files = [f"tests/test_{name}.py" for name in NEEDING_NO_TORCH.split()]
-    succeed(programs / "python", "-m", "pytest", "-q", f"--home-model={home_model}", *files, cwd=tmp_path)
+    succeed(programs / "python", "-m", "pytest", "-q", "-k", chosen, f"--home-model={home_model}", *files, cwd=tmp_path)

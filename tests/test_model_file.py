@@ -72,7 +72,7 @@ JSON = st.recursive(
     lambda inner: st.lists(inner, max_size=4) | st.dictionaries(st.text(max_size=3), inner, max_size=2),
     max_leaves=6,
 )
-KEYS = [*random_tagger().description, "names", "doubts", "joiners", "odds_power", "odds_factor"]
+KEYS = [*random_tagger().description, "names", "doubts", "joiners", "first_words", "odds_power", "odds_factor"]
 
 
 @settings(max_examples=200, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))

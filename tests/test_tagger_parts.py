@@ -7,13 +7,13 @@ import pytest
 import torch
 
 from runtime.tagger.calibration import Calibration
-from runtime.tagger.clauses import clauses
+from runtime.tagger.clauses import LONGEST_COMMAND, ClauseFinder, Signs, runs
 from runtime.tagger.model import TaggerModel
 from runtime.tagger.names import Names, phrases_of
 from training.data.examples import Example, Span
 from training.models.crf import CRF
 from training.models.stack_propagation import StackPropagation
-from training.tagger.compounds import Cutter
+from training.tagger.compounds import Cutter, first_words
 from training.tagger.languages import language_for
 from training.tagger.reference import stack_padded
 from training.tagger.rejection import calibrate, doubts_in
@@ -40,17 +40,69 @@ def test_names_finds_each_match_that_is_not_inside_a_longer_one():
 @pytest.mark.parametrize(
     ("votes", "expected"),
     [
-        ("aaa-bb", [(0, 3), (4, 6)]),
-        ("aa-aa", [(0, 2), (3, 5)]),
-        ("aaabb", [(0, 3), (3, 5)]),
-        ("a-b", [(0, 1), (2, 3)]),
-        ("aabaa", [(0, 5)]),
-        ("baaab", [(0, 5)]),
+        ("aaabb", [(0, "a"), (3, "b")]),
+        ("aaa-bb", [(0, "a"), (4, "b")]),
+        ("aabaa", [(0, "a")]),
+        ("baaab", [(1, "a")]),
         ("---", []),
     ],
 )
-def test_clauses_follow_the_words_intents(votes, expected):
-    assert [clause[:2] for clause in clauses(votes, "-")] == expected
+def test_runs_of_votes_ignore_slips(votes, expected):
+    assert runs(votes, "-") == expected
+
+
+def commands_in(text, votes, sure=1.0, values=(), complete=0.9):
+    """Each part, parsed alone, keeps its words' votes. Intent 2 is none."""
+    keys, votes, parsed = text.split(), list(map(int, votes)), []
+    tags = [int(key in values) for key in keys]
+
+    def tagging(start, stop):
+        parsed.append(stop - start)
+        return votes[start], [sure] * 3, tags[start:stop], [], complete, votes[start:stop]
+
+    signs = Signs({"and", "then"}, {"play", "dim"}, no_intent=2)
+    found = ClauseFinder(signs, keys, tagging(0, len(keys)), lambda spans: [tagging(*span) for span in spans]).find()
+    return [" ".join(keys[start : start + len(part[2])]) for start, part in found], sum(parsed)
+
+
+@pytest.mark.parametrize(
+    ("text", "votes", "sure", "expected"),
+    [
+        ("stop and then dim it", "02211", 0.6, ["stop", "dim it"]),
+        ("stop and then dim it", "02211", 0.2, ["stop and then dim it"]),
+        ("start jazz and play soul", "00000", 0.99, ["start jazz", "play soul"]),
+        ("start jazz and play soul", "00000", 0.6, ["start jazz and play soul"]),
+        ("play jazz and some soul", "00000", 0.99, ["play jazz and some soul"]),
+        ("play jazz dim the hall", "00111", 0.99, ["play jazz", "dim the hall"]),
+        ("play jazz dim the hall", "00111", 0.6, ["play jazz dim the hall"]),
+        ("and play jazz then", "2002", 0.99, ["and play jazz then"]),
+    ],
+)
+def test_a_weaker_sign_of_a_cut_needs_surer_commands(text, votes, sure, expected):
+    assert commands_in(text, votes, sure)[0] == expected
+
+
+@pytest.mark.parametrize(("text", "votes"), [("find and play jazz", "1200"), ("find the play jazz", "1100")])
+def test_words_that_lead_on_are_no_command(text, votes):
+    assert len(commands_in(text, votes)[0]) == 2
+    assert commands_in(text, votes, complete=0.01)[0] == [text]
+
+
+def test_a_value_is_not_cut_at_its_joiner():
+    assert commands_in("buy plug and play cables", "00000", values=["plug", "and", "play"])[0] == [
+        "buy plug and play cables"
+    ]
+
+
+def test_a_long_text_is_not_parsed_again_at_each_joiner():
+    repeats = 10 * LONGEST_COMMAND
+    assert commands_in("play jazz and " * repeats, "002" * repeats, sure=0.1)[1] < 4 * 3 * repeats
+
+
+def test_first_words_are_those_that_mostly_start_a_command():
+    texts = ["play the news", "play the blues", "the news", "please play the radio", "read the news"]
+    assert "play" in (found := first_words([sentence(text, "media") for text in texts]))
+    assert not {"the", "news"} & set(found)
 
 
 def test_a_compound_example_is_cut_into_its_commands():

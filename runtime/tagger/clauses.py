@@ -1,44 +1,114 @@
-"""Cuts a sentence where its words' intents change. Words that join commands vote for no intent."""
+"""Cuts a sentence into commands. The words' intents propose a cut, and a parse of each side on its own confirms it."""
 
-from collections.abc import Collection, Sequence
-from itertools import groupby
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import groupby, pairwise
 from typing import NamedTuple
+
+from .network import Tagging
+
+# How sure both sides of a cut must be.
+SURE_WHEN_VOTED = 0.5  # the words between them vote for no intent
+SURE_WHEN_JOINED = 0.9  # they don't, but a joiner is followed by a first word
+SURE_WHEN_RUN_ON = 0.85  # the votes change with no word between
+
+LEAST_COMPLETE = 0.05  # for the words before a cut
+SHORTEST_COMMAND = 2  # words, unless the votes set it apart
+LONGEST_COMMAND = 64  # or a long text would be parsed again at each of its joiners
+NEARBY = (0, -1, 1, -2, 2)
+
+Span = tuple[int, int]  # a first word, and the one after the last
 
 
 class Clause(NamedTuple):
     start: int
-    stop: int
-    intent: int
+    tagging: Tagging  # as a sentence of its own
+
+    def is_sure(self, needed: float) -> bool:
+        intent, probabilities = self.tagging[:2]
+        return probabilities[intent] >= needed
+
+    def may_end(self) -> bool:
+        """`what are the flights` may be sure of its intent, and yet lead on to `and fares from boston`."""
+        return self.tagging[4] >= LEAST_COMPLETE
 
 
-def part_repeats(
-    votes: Sequence[int], keys: Sequence[str], tags: Sequence[int], joiners: Collection[str], no_intent: int
-) -> list[int]:
-    """Joining words vote for no intent where the sentence's first word follows them: `dim the hall and dim the den`.
+class Signs(NamedTuple):
+    """What tells where one command ends and the next begins."""
 
-    Both sides have one intent there, so the votes often run straight through.
-    """
-    parted = list(votes)
-    for position in range(3, len(keys) - 1):
-        if keys[position] == keys[0] and not tags[position]:
-            while position > 2 and keys[position := position - 1] in joiners and not tags[position]:
-                parted[position] = no_intent
-    return parted
+    joiners: Collection[str]
+    first_words: Collection[str]  # that commands tend to start with
+    no_intent: int
 
 
-def clauses(votes: Sequence[int], no_intent: int) -> list[Clause]:
-    """A lone word that differs from the words beside it is taken for a slip, unless joining words set it apart."""
-    found: list[Clause] = []
+class ClauseFinder:
+    """For one sentence. `tag` parses spans of its words."""
+
+    def __init__(
+        self, signs: Signs, keys: Sequence[str], whole: Tagging, tag: Callable[[list[Span]], list[Tagging]]
+    ) -> None:
+        self._signs, self._keys, self._whole, self._tag = signs, keys, whole, tag
+        self._parsed = {(0, len(keys)): whole}
+
+    def find(self) -> list[Clause]:
+        seams = dict(self._seams())
+        edges = [0, *(edge for seam in seams for edge in seam), len(self._keys)]
+        pieces = list(zip(edges[::2], edges[1::2], strict=True))
+        self._parse(pieces)  # as one batch
+        found, start = [], 0
+        for ((stop, after), needed), piece in zip(seams.items(), pieces[1:], strict=True):
+            if stop - start <= LONGEST_COMMAND and self._commands(*piece)[0].is_sure(needed):
+                before = self._commands(start, stop)
+                if before[-1].is_sure(needed) and before[-1].may_end():
+                    found += before
+                    start = after
+        return found + self._commands(start, len(self._keys))
+
+    def _seams(self) -> Iterator[tuple[Span, float]]:
+        """Words that may join two commands, and how sure those must be."""
+        (joiners, first_words, no_intent), keys, start = self._signs, self._keys, 0
+        _, _, tags, _, _, votes = self._whole
+        words = zip(keys, tags, votes, strict=True)
+        for joins, run in groupby([vote == no_intent or (key in joiners and not tag) for key, tag, vote in words]):
+            stop = start + len(list(run))
+            if joins and start > 0 and stop < len(keys):
+                opens = not tags[stop] and (keys[stop] in first_words or keys[stop] == keys[0])
+                if no_intent in votes[start:stop]:
+                    yield (start, stop), SURE_WHEN_VOTED
+                elif opens and min(start, len(keys) - stop) >= SHORTEST_COMMAND:
+                    yield (start, stop), SURE_WHEN_JOINED
+            start = stop
+
+    def _commands(self, start: int, stop: int) -> list[Clause]:
+        """Those that run on with no word between, or else just the one."""
+        alone = self._parse([(start, stop)])
+        if len(voted := runs(alone[0].tagging[5], self._signs.no_intent)) < 2:
+            return alone
+        spans = list(pairwise([start, *(self._first_word_near(start + first) for first, _ in voted[1:]), stop]))
+        if any(after - first < SHORTEST_COMMAND for first, after in spans):
+            return alone
+        parts = self._parse(spans)
+        as_voted = [part.tagging[0] for part in parts] == [intent for _, intent in voted]
+        sure = all(part.is_sure(SURE_WHEN_RUN_ON) for part in parts) and all(part.may_end() for part in parts[:-1])
+        return parts if as_voted and sure else alone
+
+    def _first_word_near(self, position: int) -> int:
+        """The votes often change a word or two early or late."""
+        near = (position + step for step in NEARBY if position + step < len(self._keys))
+        return next((at for at in near if self._keys[at] in self._signs.first_words), position)
+
+    def _parse(self, spans: Sequence[Span]) -> list[Clause]:
+        if new := [span for span in spans if span not in self._parsed]:
+            self._parsed.update(zip(new, self._tag(new), strict=True))
+        return [Clause(span[0], self._parsed[span]) for span in spans]
+
+
+def runs(votes: Sequence[int], no_intent: int) -> list[tuple[int, int]]:
+    """The start and intent of each run of votes. A lone word that differs from those beside it is taken for a slip."""
+    found: list[tuple[int, int]] = []
     start = 0
     for intent, run in groupby(votes):
-        stop = start + len(list(run))
-        if intent != no_intent:
-            last = found[-1] if found and found[-1].stop == start else None
-            if last and (last.intent == intent or stop - start == 1):
-                found[-1] = last._replace(stop=stop)
-            elif last and last.stop - last.start == 1:
-                found[-1] = Clause(last.start, stop, intent)
-            else:
-                found.append(Clause(start, stop, intent))
-        start = stop
+        length = len(list(run))
+        if intent != no_intent and length > 1 and not (found and found[-1][1] == intent):
+            found.append((start, intent))
+        start += length
     return found

@@ -53,7 +53,9 @@ class TaggerModel:
         self.vocabulary = Vocabulary(file.word_list("vocabulary"))
         # The embedding's last rows. They are added to a word's vector, where its pieces are averaged.
         self.features = file.names("features") if file.description.get("features") else ()
-        self.joiners = frozenset(file.names("joiners") if file.description.get("joiners") else ())
+        self.joiners, self.first_words = (
+            frozenset(file.names(key) if file.description.get(key) else ()) for key in ("joiners", "first_words")
+        )
         self.values = Values.read(file)
         self.slots = tuple(tag[2:] for tag in self.tags if tag.startswith("B-"))
         self.names = Names.from_stored(file.description.get("names", ()), self.slots)

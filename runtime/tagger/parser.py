@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import pairwise
 from threading import Lock
 from typing import TYPE_CHECKING
 
@@ -13,16 +12,13 @@ from ..inputs import Act, Hypotheses
 from ..results import Command, Resolver, Result, Slot
 from ..text import edges, span_end, split
 from ..values.number_spans import NUMERIC_TYPES, whole_number
-from .clauses import Clause, clauses, part_repeats
+from .clauses import Clause, ClauseFinder, Signs, Span
 from .features import WordEncoder
 from .names import MOST_WORDS, key_of, phrases_of
 from .network import TaggerNetwork, Tagging
 
 if TYPE_CHECKING:
     from .model import TaggerModel
-
-# How sure each clause must be for a sentence to be cut, with words that join them and without.
-SURE_WHEN_JOINED, SURE_WHEN_RUN_ON = 0.5, 0.85
 
 # A text; its parts, from `text.split`; its words' keys.
 Heard = tuple[str, list[str], list[str]]
@@ -39,6 +35,8 @@ class TaggerParser:
         self._numeric = {name for name, slot in model.values.slots.items() if slot.type in NUMERIC_TYPES}
         self._never_none = bytes(model.rejects)  # pads `allowed` for the rejection class
         self._doubt_free = (model.doubts.triggers() if threshold else frozenset()).isdisjoint
+        self._signs = Signs(model.joiners, model.first_words, len(model.intents) - 1)
+        self._joiner_free = model.joiners.isdisjoint
         self._names = model.names
         self._taught: dict[str, frozenset[str]] = {}
         self._teaching = Lock()
@@ -108,10 +106,9 @@ class TaggerParser:
 
     def _result(self, heard: Heard, tagging: Tagging, allowed: bytes, resolver: Resolver) -> Result:
         text, _, keys = heard
-        intent, probabilities, tags, _, complete, votes = tagging
-        if keys.count(keys[0]) > 1:
-            votes = part_repeats(votes, keys, tags, self._model.joiners, len(self._intents) - 1)
-        if self._never_none and votes.count(intent) < len(keys) and (cut := self._cut(heard, votes, allowed)):
+        intent, probabilities, _, _, complete, votes = tagging
+        is_one = votes.count(intent) == len(keys) and self._joiner_free(keys)
+        if self._never_none and not is_one and len(cut := self._cut(heard, tagging, allowed)) > 1:
             sure = [(start, part) for start, part in cut if self._calibrate(part[1][part[0]]) >= self._threshold]
             commands = tuple(self._command(heard, start, part, resolver) for start, part in sure)
             intent, probabilities = (sure or cut)[0][1][:2]
@@ -123,21 +120,14 @@ class TaggerParser:
         ranking = partial(self._calibrate.ranking, self._intents, probabilities, intent, allowed)
         return Result(text, commands, ranking, complete)
 
-    def _cut(self, heard: Heard, votes: Sequence[int], allowed: bytes) -> list[tuple[int, Tagging]]:
-        """Each command's first word and its tagging as a sentence of its own; nothing if there is just one."""
-        found = clauses(votes, len(self._intents) - 1)
-        if len(found) < 2:
-            return []
+    def _cut(self, heard: Heard, tagging: Tagging, allowed: bytes) -> list[Clause]:
         words, keys, names = heard[1][1::2], heard[2], self._names
-        sentences = [
-            (self._encode(words[start:stop], keys[start:stop], names), stop - start) for start, stop, _ in found
-        ]
-        taggings = self._network.tag_batch(sentences, allowed)
-        sure = SURE_WHEN_RUN_ON if _run_on(found) else SURE_WHEN_JOINED
-        for clause, (intent, probabilities, *_) in zip(found, taggings, strict=True):
-            if intent != clause.intent or probabilities[intent] < sure:
-                return []
-        return [(clause.start, tagging) for clause, tagging in zip(found, taggings, strict=True)]
+
+        def tag(spans: list[Span]) -> list[Tagging]:
+            parts = [(self._encode(words[start:stop], keys[start:stop], names), stop - start) for start, stop in spans]
+            return self._network.tag_batch(parts, allowed)
+
+        return ClauseFinder(self._signs, keys, tagging, tag).find()
 
     def _command(self, heard: Heard, start: int, tagging: Tagging, resolver: Resolver) -> Command:
         """`tagging` covers the words from `start` on."""
@@ -183,7 +173,3 @@ class TaggerParser:
             not any(starts[position] in span for span in spans) and not doubts.explains(intents, use)
             for position, use in doubts.uses(heard[2])
         )
-
-
-def _run_on(found: Sequence[Clause]) -> bool:
-    return all(left.stop == right.start for left, right in pairwise(found))

@@ -6,7 +6,9 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, combinations, permutations
 from typing import NamedTuple
 
-from runtime.tagger.model import OUTSIDE
+from runtime.tagger.clauses import SHORTEST_COMMAND
+from runtime.tagger.model import NO_INTENT, OUTSIDE
+from runtime.tagger.names import key_of
 
 from .languages import Language, Phrase
 from .scoring import BETWEEN_INTENTS
@@ -14,7 +16,7 @@ from .sentences import Sentence
 
 MOST_INTENTS, MOST_WORDS = 4, 64  # every cut is tried
 JOINER_BONUS = 6.0  # in nats: a cut at `and` beats one that fits the words a little better
-SHORTEST_COMMAND = 2
+FIRST_WORD_SHARE = 0.3
 
 
 class Compound(NamedTuple):
@@ -76,6 +78,13 @@ class Cutter:
 
     def _log_chance(self, clue: str, intent: str) -> float:
         return math.log((self._counts[intent][clue] + 0.1) / self._totals[intent])
+
+
+def first_words(sentences: Sequence[Sentence]) -> list[str]:
+    """Words that often start a command where they are used. After `and`, one is a sign that another begins."""
+    commands = [list(map(key_of, sentence.words())) for sentence in sentences if sentence.intent != NO_INTENT]
+    uses, starts = Counter(key for keys in commands for key in keys), Counter(keys[0] for keys in commands)
+    return sorted(key for key, count in starts.items() if key and count >= FIRST_WORD_SHARE * (uses[key] + 1))
 
 
 def _clues(sentence: Sentence) -> list[str]:

@@ -29,8 +29,8 @@ class _Variant(StackPropagation):
 
     tags_words = True
 
-    def forward(self, pieces: Tensor, forced_tags: Tensor | None = None) -> Logits:
-        whole = self.encode(pieces)
+    def forward(self, pieces: Tensor, forced_tags: Tensor | None = None, nudge: Tensor | float = 0) -> Logits:
+        whole = self.encode(pieces, nudge)
         encoded = self.dropout(whole)
         intents = self.detect(encoded, pieces[..., 0] >= 0)
         if self.tags_words:
@@ -90,8 +90,8 @@ class SentenceIntent(_Variant):
 
 
 class WithoutAttention(_Variant):
-    def encode(self, pieces: Tensor) -> Tensor:
-        states = super().encode(pieces)[..., : self.encoder.widths["states"]]
+    def encode(self, pieces: Tensor, nudge: Tensor | float = 0) -> Tensor:
+        states = super().encode(pieces, nudge)[..., : self.encoder.widths["states"]]
         return functional.pad(states, (0, self.encoder.widths["context"]))
 
 

@@ -82,7 +82,7 @@ def home_run(tmp_path_factory):
     from training.options import Options
     from training.train import train
 
-    return train([ROOT / "examples" / "home"], Options(epochs=40), tmp_path_factory.mktemp("runs"))
+    return train([ROOT / "examples" / "home"], Options(epochs=20), tmp_path_factory.mktemp("runs"))
 
 
 @pytest.fixture(scope="session")

@@ -70,7 +70,7 @@ def test_the_graph_for_tensorrt_ignores_padding(precision):
 def test_an_encoder_from_a_folder_trains_and_parses(encoder, tmp_path, preset, language, rows, sentence, value):
     lines = [f'{{"intent": "{intent}", "annot_utt": "{marked}"}}' for intent, marked in rows * 20]
     (data := tmp_path / "data.jsonl").write_text("\n".join(lines), encoding="utf-8")
-    run = train([data], Options(preset, epochs=25, encoder=encoder, language=language), tmp_path)
+    run = train([data], Options(preset, epochs=14, encoder=encoder, language=language), tmp_path)
     export(run, tmp_path / "model.slu", onnx=True)
     result = SLUEngine(tmp_path / "model.slu", threshold=0).parse(sentence)
     assert (result.intent, [slot.text for slot in result.slots]) == ("play", [value])

@@ -21,7 +21,7 @@ LIGHTS_HERE = {"domain": "light", "area": "Study"}
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("home_assistant")
     (folder / "home.yaml").write_text(HOME)
-    done = slu("train", write_checkout(folder / "intents"), "-o", "ha.slu", "--epochs", 10, cwd=folder)
+    done = slu("train", write_checkout(folder / "intents"), "-o", "ha.slu", "--epochs", 5, cwd=folder)
     assert done.returncode == 0, done.stderr
     return folder
 

@@ -112,7 +112,7 @@ def _train_epoch(learner: Learner, optimiser: torch.optim.Optimizer, epoch: int,
     rng = random.Random(f"{seed}/{epoch}")
     torch.manual_seed(rng.getrandbits(63))
     learner.network.train()
-    schedule, batches, total = learner.schedule, learner.batches(rng), 0.0
+    schedule, batches, losses = learner.schedule, learner.batches(rng), []
     trained = [parameter for group in optimiser.param_groups for parameter in group["params"]]
     for step, batch in enumerate(batches):
         rate = schedule.rate_at((epoch + (step + 0.5) / len(batches)) / schedule.epochs)
@@ -123,5 +123,5 @@ def _train_epoch(learner: Learner, optimiser: torch.optim.Optimizer, epoch: int,
         torch.autograd.backward(loss)
         nn.utils.clip_grad_norm_(trained, schedule.gradient_limit, foreach=True)
         optimiser.step()
-        total += loss.item()
-    return total / len(batches)
+        losses.append(loss.detach())  # reading it would wait for a GPU
+    return torch.stack(losses).mean().item()

@@ -3,11 +3,13 @@
 import math
 import unicodedata
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
+
+from torch import Tensor
 
 from runtime import text
 from runtime.errors import InputError
@@ -17,6 +19,7 @@ ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 SHORT_NAMES = {"bert-base-uncased": "google-bert/bert-base-uncased"}
 MOST_PIECES = 30_000  # as English BERT has; it keeps a small model under 10 MB
+_KINDS = ("bert", "gelu"), ("mpnet", "gelu")  # the second only for word vectors
 _WORD_START = "▁"  # SentencePiece marks the pieces that start a word, where WordPiece marks the others
 
 
@@ -42,7 +45,7 @@ class Pretrained:
                 "machine and pass `--encoder FOLDER`, or train without one: `--preset small` for English, else "
                 "`--preset paper`."
             ) from error
-        if (model.config.model_type, getattr(model.config, "hidden_act", None)) != ("bert", "gelu"):
+        if (model.config.model_type, getattr(model.config, "hidden_act", None)) not in _KINDS:
             raise InputError(f"{name} is a {model.config.model_type} model; expected BERT's kind, such as {ENGLISH}.")
         known = {piece: id_ for piece, id_ in tokeniser.get_vocab().items() if id_ not in tokeniser.all_special_ids}
         pieces = {UNKNOWN_PIECE: tokeniser.unk_token_id} | _respelled(known)
@@ -51,6 +54,10 @@ class Pretrained:
         if Path(name).is_dir():
             name = Path(name).resolve().name  # it is kept in the model, which holds no paths
         return cls(name, model, pieces, (tokeniser.cls_token_id, tokeniser.sep_token_id))
+
+    def embeddings(self, pieces: Iterable[str]) -> Tensor:
+        table: Tensor = self.model.get_input_embeddings().weight.detach()
+        return table[[self.pieces[piece] for piece in pieces]]
 
 
 def _respelled(known: dict[str, int]) -> dict[str, int]:

@@ -1,6 +1,6 @@
 """Frozen word vectors.
 
-`python -m training.word_vectors -o FILE` remakes the English ones from two public encoders. Training reads them
+`python -m training.word_vectors -o FILE` remakes the English ones from three public encoders. Training reads them
 from that file or from any model that holds them, by default the bundled one.
 """
 
@@ -25,6 +25,8 @@ from .loop import mixed_precision
 from .pretrained import ENGLISH, Pretrained
 
 DIMENSIONS = 256
+MPNET = "sentence-transformers/all-mpnet-base-v2"
+_ZIPF_OFFSET = 500  # or a few small words would take most of the weight
 _WORDS_AT_ONCE = 1000  # bounds the memory of a search
 
 
@@ -86,24 +88,44 @@ class WordVectors:
 
 
 @torch.no_grad()
-def derive(sentence_encoder: Pretrained, word_encoder: Pretrained) -> WordVectors:
-    """For each piece: what the first makes of it alone, joined to the second's input embedding, then PCA."""
-    pieces = list(sentence_encoder.pieces)
-    first, last = sentence_encoder.ends
-    sentences = torch.tensor([[first, sentence_encoder.pieces[piece], last] for piece in pieces])
+def derive(
+    sentence_encoders: Sequence[Pretrained], word_encoders: Sequence[Pretrained], words: Iterable[str] = ()
+) -> WordVectors:
+    """For each piece: what the first encoders make of it alone, joined to the others' input embeddings, then PCA.
+
+    `words` are the training data's, if the vectors are for one model alone.
+    """
+    vocabulary = Vocabulary(list(sentence_encoders[0].pieces))
+    parts = [_read_alone(encoder, vocabulary.pieces) for encoder in sentence_encoders]
+    parts += [encoder.embeddings(vocabulary.pieces) for encoder in word_encoders]
+    joined = torch.cat([normalize(part - part.mean(0)) for part in parts], 1)
+    shares = _shares_of_speech(vocabulary, words)
+    joined -= shares @ joined
+    vectors = joined @ torch.linalg.eigh(joined.T * shares @ joined).eigenvectors[:, -DIMENSIONS:].flip(1)
+    names = ", ".join(dict.fromkeys(encoder.name for encoder in (*sentence_encoders, *word_encoders)))
+    return WordVectors(vocabulary, (vectors / vectors.std() / 2).numpy(), f"Word vectors derived from {names}.")
+
+
+def _read_alone(encoder: Pretrained, pieces: Sequence[str]) -> torch.Tensor:
+    first, last = encoder.ends
+    sentences = torch.tensor([[first, encoder.pieces[piece], last] for piece in pieces])
     with mixed_precision():
         batches = tqdm(sentences.split(512), "word vectors", unit="batch")
-        alone = torch.cat([sentence_encoder.model(batch)[0].float().mean(1) for batch in batches])
-    embedded = word_encoder.model.get_input_embeddings().weight[[word_encoder.pieces[piece] for piece in pieces]]
-    joined = torch.cat([normalize(part - part.mean(0)) for part in (alone, embedded)], 1)
-    joined -= joined.mean(0)
-    vectors = joined @ torch.linalg.eigh(joined.T @ joined).eigenvectors[:, -DIMENSIONS:].flip(1)
-    names = " and ".join(dict.fromkeys((sentence_encoder.name, word_encoder.name)))
-    return WordVectors(Vocabulary(pieces), (vectors / vectors.std() / 2).numpy(), f"Word vectors derived from {names}.")
+        return torch.cat([encoder.model(batch)[0].float().mean(1) for batch in batches])
+
+
+def _shares_of_speech(vocabulary: Vocabulary, words: Iterable[str]) -> torch.Tensor:
+    """Zipf's law, mixed with the data's own counts. Unweighted, PCA would spend its dimensions on rare names."""
+    is_word = torch.tensor([piece.isalpha() and len(piece) > 1 for piece in vocabulary.pieces])
+    ranks = torch.where(is_word, is_word.cumsum(0), len(vocabulary))
+    used = torch.tensor([index for word in words for index in vocabulary.piece_ids(word)], dtype=torch.long)
+    sources = torch.stack([1 / (ranks + _ZIPF_OFFSET), used.bincount(minlength=len(vocabulary))])
+    return normalize(normalize(sources, 1).sum(0), 1, 0)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("-o", "--output", type=Path, required=True)
     output = parser.parse_args().output
-    derive(Pretrained.load(ENGLISH), Pretrained.load("bert-base-uncased")).file().save(output)
+    minilm, mpnet, bert = map(Pretrained.load, (ENGLISH, MPNET, "bert-base-uncased"))
+    derive([minilm, mpnet], [bert, mpnet]).file().save(output)

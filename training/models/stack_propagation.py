@@ -83,16 +83,16 @@ class StackPropagation(nn.Module):
         self.complete = nn.Linear(encoder.complete_size, 1)
         self.crf = CRF(intents, tags)
 
-    def forward(self, pieces: Tensor, forced_tags: Tensor | None = None) -> Logits:
-        """`pieces` is (words, batch, features and pieces of a word), padded with -1."""
-        whole = self.encode(pieces)
+    def forward(self, pieces: Tensor, forced_tags: Tensor | None = None, nudge: Tensor | float = 0) -> Logits:
+        """`pieces` is (words, batch, features and pieces of a word), padded with -1. `nudge` moves their vectors."""
+        whole = self.encode(pieces, nudge)
         encoded = self.dropout(whole)
         intents = self.intent(encoded)
         slots = self.slot(torch.cat([encoded, intents.softmax(2).to(encoded.dtype)], 2), forced_tags)
         return Logits(intents, slots, self.complete(whole[..., : self.encoder.complete_size])[..., 0].float())
 
-    def encode(self, pieces: Tensor) -> Tensor:
-        encoded: Tensor = self.encoder(self._embed(pieces), pieces[..., 0] >= 0)
+    def encode(self, pieces: Tensor, nudge: Tensor | float = 0) -> Tensor:
+        encoded: Tensor = self.encoder(self._embed(pieces) + nudge, pieces[..., 0] >= 0)
         return encoded
 
     def _embed(self, ids: Tensor) -> Tensor:

@@ -29,6 +29,8 @@ from ..models.stack_propagation import StackPropagation
 from ..options import Options
 from ..slot_values import values_of
 from . import reference
+from .adversary import Adversary
+from .compounds import first_words
 from .endings import calibrating_shift
 from .languages import language_for
 from .lessons import FullLessons, Lesson, Lessons
@@ -39,15 +41,17 @@ from .sentences import Sentence
 from .start import start_for
 
 UNLEARNED = -100  # torch's mark for a target to leave out of the loss
+JOINER_WEIGHT = 3.0  # one word decides whether two commands are found
 
 
 class Batch(NamedTuple):
-    """Each is (words, batch, ...)."""
+    """Each tensor is (words, batch, ...)."""
 
     pieces: Tensor
     intents: Tensor
     tags: Tensor
     finished: Tensor
+    again: bool = False  # the adversary's showing
 
 
 class Learner:
@@ -79,6 +83,7 @@ class Learner:
         self._joiners = sorted({key_of(phrase[0]) for phrase in language.joiners if len(phrase) == 1})
         self._unknown_rates = self._unknown_rate_of_pieces(words)
         self._sees_ahead = options.preset == "base"
+        self._adversary = Adversary(start.embedding, recipe.adversarial_reach) if recipe.adversarial_reach else None
 
         labels = start.sizes["decoder_size"], len(self._intents), list(self._tags)
         self.network = network(start.embedding, len(self._features), start.encoder, *labels, recipe.dropout)
@@ -93,21 +98,24 @@ class Learner:
         lessons.sort(key=lambda lesson: len(lesson.words))
         batches = [self._batch(lessons[at : at + BATCH_SIZE], names) for at in range(0, len(lessons), BATCH_SIZE)]
         rng.shuffle(batches)
-        return batches
+        showings = (False, True) if self._adversary else (False,)
+        return [batch._replace(again=again) for batch in batches for again in showings]
 
     def loss(self, batch: Batch) -> Tensor:
-        pieces, intents, tags, finished = (part.to(self.network.features.device) for part in batch)
+        pieces, intents, tags, finished = (part.to(self.network.features.device) for part in batch[:4])
         forced = None
         if self._recipe.teacher_forcing:
             forced = tags.masked_fill(torch.rand(tags.shape, device=tags.device) >= self._recipe.teacher_forcing, -1)
         with mixed_precision():
-            logits = self.network(pieces, forced)
+            logits = self.network(pieces, forced, self._adversary.nudge(pieces, batch.again) if self._adversary else 0)
         loss = functional.binary_cross_entropy_with_logits(
             logits.complete, (finished > 0).float(), (finished >= 0).float(), reduction="sum"
         )
-        loss += functional.cross_entropy(logits.intents.flatten(0, 1), intents.flatten(), reduction="sum")
+        none = self._intents.get(NO_INTENT, -1)
+        weights = torch.where((intents == none) & (intents[0] != none), JOINER_WEIGHT, 1.0).flatten()
+        loss += weights @ functional.cross_entropy(logits.intents.flatten(0, 1), intents.flatten(), reduction="none")
         slot_loss = functional.cross_entropy(logits.slots.flatten(0, 1), tags.flatten(), reduction="sum")
-        if self._recipe.crf and (tagged := tags[0] >= 0).any():
+        if self._recipe.crf and len(tagged := (batch.tags[0] >= 0).nonzero()[:, 0].to(tags.device)):
             # The words' own loss stays, since their distributions are fed back and reported as confidences.
             paths = self.network.crf.loss(logits.slots[:, tagged], tags[:, tagged], intents[0, tagged])
             slot_loss = 0.25 * slot_loss + paths
@@ -141,6 +149,7 @@ class Learner:
             "names": self._names.stored(),
             "doubts": self._doubts.stored(),
             "joiners": self._joiners,
+            "first_words": first_words(self._lessons.sentences),
             "threshold": threshold,
             "training_sample": self._training_sample,
             "vote_weight": int(self._recipe.majority_vote),

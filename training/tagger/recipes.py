@@ -21,6 +21,7 @@ class Recipe:
     value_swap: float
     unknown_rate: float
     rare_word_weight: float  # a word seen n times is also hidden with probability weight / (weight + n)
+    adversarial_reach: float  # if not 0, each batch makes two steps
     schedule: Schedule
 
 
@@ -35,11 +36,12 @@ def recipe_for(preset: str, examples: int, width: int = 256) -> Recipe:
             value_swap=0.3,
             unknown_rate=0.03,
             rare_word_weight=0.7,
+            adversarial_reach=0.0,
             schedule=Schedule(_epochs(examples, 50), learning_rate=3e-3),
         )
-    epochs = _epochs(examples, 26)
+    epochs = _epochs(examples, 20, most=80)
     # Adam's noise builds up in the weights with the root of the steps, until it saturates the LSTMs.
-    rate = min(7e-3, 0.22 / math.sqrt(epochs * examples / BATCH_SIZE))
+    rate = min(7e-3, 0.25 / math.sqrt(2 * epochs * examples / BATCH_SIZE))
     small = Recipe(
         key_size=None,
         crf=True,
@@ -49,6 +51,7 @@ def recipe_for(preset: str, examples: int, width: int = 256) -> Recipe:
         value_swap=min(0.8, max(0.3, math.sqrt(500 / examples))),
         unknown_rate=0.03,
         rare_word_weight=0.0,
+        adversarial_reach=0.3,
         schedule=Schedule(epochs, rate, weight_decay=0.15),
     )
     if preset == "small":
@@ -59,6 +62,6 @@ def recipe_for(preset: str, examples: int, width: int = 256) -> Recipe:
     return replace(small, dropout=0.1, unknown_rate=0.02, schedule=schedule)
 
 
-def _epochs(examples: int, at_ten_thousand: float, fewest: int = 5) -> int:
+def _epochs(examples: int, at_ten_thousand: float, fewest: int = 5, most: int = 150) -> int:
     """Small sets need more passes, though fewer steps."""
-    return max(fewest, min(150, round(at_ten_thousand * math.sqrt(10_000 / examples))))
+    return max(fewest, min(most, round(at_ten_thousand * math.sqrt(10_000 / examples))))

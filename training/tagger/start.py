@@ -45,7 +45,7 @@ def start_for(options: Options, recipe: Recipe, words: list[str], english: bool)
             vectors = WordVectors.load(options.vectors or BUNDLED_MODEL)
         else:
             pretrained = Pretrained.load(name, words)
-            vectors = derive(pretrained, pretrained)
+            vectors = derive([pretrained], [pretrained], words)
         vectors = vectors.covering(words, options.seed)
         vocabulary, embedding = vectors.vocabulary, _frozen(vectors)
     sizes: Sizes = PAPER_SIZES._replace(embedding_size=embedding.embedding_dim)
@@ -54,7 +54,9 @@ def start_for(options: Options, recipe: Recipe, words: list[str], english: bool)
 
 
 def _transformer(pretrained: Pretrained, words: list[str], seed: int) -> Start:
-    table = pretrained.model.get_input_embeddings().weight.detach()[list(pretrained.pieces.values())]
+    if (kind := pretrained.model.config.model_type) != "bert":
+        raise InputError(f"{pretrained.name} is a {kind} model; preset base needs BERT's kind, such as {ENGLISH}.")
+    table = pretrained.embeddings(pretrained.pieces)
     credit = f"Encoder and word vectors derived from {pretrained.name}."
     vectors = WordVectors(Vocabulary(list(pretrained.pieces)), table.numpy(), credit).covering(words, seed)
     encoder = Transformer.from_bert(pretrained.model, pretrained.ends)

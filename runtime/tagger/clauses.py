@@ -6,12 +6,19 @@ from typing import NamedTuple
 
 from .network import Tagging
 
-# How sure both sides of a cut must be.
-SURE_WHEN_VOTED = 0.5  # the words between them vote for no intent
-SURE_WHEN_JOINED = 0.9  # they don't, but a joiner is followed by a first word
-SURE_WHEN_RUN_ON = 0.85  # the votes change with no word between
 
-LEAST_COMPLETE = 0.05  # for the words before a cut
+class Proof(NamedTuple):
+    """What the parts must show for a cut to hold. The weaker the sign of it, the more."""
+
+    sure: float  # of the intent, on both sides
+    # Of the words before it: `open the radio app` may be sure of its intent, and yet lead on to `and play jazz`.
+    complete: float
+
+
+VOTED = Proof(0.5, 0.05)  # the words between the parts vote for no intent
+JOINED = Proof(0.9, 0.3)  # they don't, but a joiner is followed by a first word
+RUN_ON = Proof(0.85, 0.15)  # the votes change with no word between
+
 SHORTEST_COMMAND = 2  # words, unless the votes set it apart
 LONGEST_COMMAND = 64  # or a long text would be parsed again at each of its joiners
 NEARBY = (0, -1, 1, -2, 2)
@@ -23,13 +30,12 @@ class Clause(NamedTuple):
     start: int
     tagging: Tagging  # as a sentence of its own
 
-    def is_sure(self, needed: float) -> bool:
+    def may_follow_cut(self, proof: Proof) -> bool:
         intent, probabilities = self.tagging[:2]
-        return probabilities[intent] >= needed
+        return probabilities[intent] >= proof.sure
 
-    def may_end(self) -> bool:
-        """`what are the flights` may be sure of its intent, and yet lead on to `and fares from boston`."""
-        return self.tagging[4] >= LEAST_COMPLETE
+    def may_precede_cut(self, proof: Proof) -> bool:
+        return self.may_follow_cut(proof) and self.tagging[4] >= proof.complete
 
 
 class Signs(NamedTuple):
@@ -55,16 +61,16 @@ class ClauseFinder:
         pieces = list(zip(edges[::2], edges[1::2], strict=True))
         self._parse(pieces)  # as one batch
         found, start = [], 0
-        for ((stop, after), needed), piece in zip(seams.items(), pieces[1:], strict=True):
-            if stop - start <= LONGEST_COMMAND and self._commands(*piece)[0].is_sure(needed):
+        for ((stop, after), proof), piece in zip(seams.items(), pieces[1:], strict=True):
+            if stop - start <= LONGEST_COMMAND and self._commands(*piece)[0].may_follow_cut(proof):
                 before = self._commands(start, stop)
-                if before[-1].is_sure(needed) and before[-1].may_end():
+                if before[-1].may_precede_cut(proof):
                     found += before
                     start = after
         return found + self._commands(start, len(self._keys))
 
-    def _seams(self) -> Iterator[tuple[Span, float]]:
-        """Words that may join two commands, and how sure those must be."""
+    def _seams(self) -> Iterator[tuple[Span, Proof]]:
+        """Words that may join two commands."""
         (joiners, first_words, no_intent), keys, start = self._signs, self._keys, 0
         _, _, tags, _, _, votes = self._whole
         words = zip(keys, tags, votes, strict=True)
@@ -73,9 +79,9 @@ class ClauseFinder:
             if joins and start > 0 and stop < len(keys):
                 opens = not tags[stop] and (keys[stop] in first_words or keys[stop] == keys[0])
                 if no_intent in votes[start:stop]:
-                    yield (start, stop), SURE_WHEN_VOTED
+                    yield (start, stop), VOTED
                 elif opens and min(start, len(keys) - stop) >= SHORTEST_COMMAND:
-                    yield (start, stop), SURE_WHEN_JOINED
+                    yield (start, stop), JOINED
             start = stop
 
     def _commands(self, start: int, stop: int) -> list[Clause]:
@@ -88,7 +94,7 @@ class ClauseFinder:
             return alone
         parts = self._parse(spans)
         as_voted = [part.tagging[0] for part in parts] == [intent for _, intent in voted]
-        sure = all(part.is_sure(SURE_WHEN_RUN_ON) for part in parts) and all(part.may_end() for part in parts[:-1])
+        sure = all(part.may_precede_cut(RUN_ON) for part in parts[:-1]) and parts[-1].may_follow_cut(RUN_ON)
         return parts if as_voted and sure else alone
 
     def _first_word_near(self, position: int) -> int:

@@ -21,4 +21,5 @@ class Adversary:
             return self._probe
         assert self._probe.grad is not None
         by_sentence = self._probe.grad.transpose(0, 1)
-        return self._distance * normalize(by_sentence.flatten(1), eps=1e-20).view(by_sentence.shape).transpose(0, 1)
+        direction: Tensor = normalize(by_sentence.flatten(1), eps=1e-20).view(by_sentence.shape)
+        return direction.transpose(0, 1) * self._distance

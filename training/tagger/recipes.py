@@ -59,7 +59,7 @@ def recipe_for(preset: str, examples: int, width: int = 256) -> Recipe:
     # A wider encoder needs fewer passes and a lower rate. The features lie among its own small input vectors.
     shares = ("encoder.", 0.05 * 384 / width), ("features", 0.1)
     schedule = Schedule(_epochs(examples, 6 * 384 / width, fewest=2), 3e-3, warm_up=0.1, shares=shares)
-    return replace(small, dropout=0.1, unknown_rate=0.02, schedule=schedule)
+    return replace(small, dropout=0.1, unknown_rate=0.02, adversarial_reach=0.0, schedule=schedule)
 
 
 def _epochs(examples: int, at_ten_thousand: float, fewest: int = 5, most: int = 150) -> int:

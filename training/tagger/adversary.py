@@ -11,7 +11,7 @@ class Adversary:
     def __init__(self, embedding: nn.Embedding, reach: float) -> None:
         """`reach` is how far a whole sentence moves, in lengths of a word's vector."""
         self._width = embedding.embedding_dim
-        self._distance = reach * embedding.weight.norm(dim=1).mean().item()
+        self._distance: float = reach * embedding.weight.norm(dim=1).mean().item()
         self._probe = torch.zeros(0)
 
     def nudge(self, pieces: Tensor, again: bool) -> Tensor:

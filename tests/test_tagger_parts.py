@@ -82,10 +82,10 @@ def test_a_weaker_sign_of_a_cut_needs_surer_commands(text, votes, sure, expected
     assert commands_in(text, votes, sure)[0] == expected
 
 
-@pytest.mark.parametrize(("text", "votes"), [("find and play jazz", "1200"), ("find the play jazz", "1100")])
-def test_words_that_lead_on_are_no_command(text, votes):
-    assert len(commands_in(text, votes)[0]) == 2
-    assert commands_in(text, votes, complete=0.01)[0] == [text]
+def test_words_that_lead_on_are_no_command_unless_the_votes_say_so():
+    text = "open radio and play jazz"
+    assert commands_in(text, "00000", complete=0.1)[0] == [text]
+    assert commands_in(text, "00200", complete=0.1)[0] == ["open radio", "play jazz"]
 
 
 def test_a_value_is_not_cut_at_its_joiner():

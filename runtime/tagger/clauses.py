@@ -12,12 +12,12 @@ class Proof(NamedTuple):
 
     sure: float  # of the intent, on both sides
     # Of the words before it: `open the radio app` may be sure of its intent, and yet lead on to `and play jazz`.
-    complete: float
+    complete: float = 0
 
 
-VOTED = Proof(0.5, 0.05)  # the words between the parts vote for no intent
+VOTED = Proof(0.5)  # the words between the parts vote for no intent
 JOINED = Proof(0.9, 0.3)  # they don't, but a joiner is followed by a first word
-RUN_ON = Proof(0.85, 0.15)  # the votes change with no word between
+RUN_ON = Proof(0.85)  # the votes change with no word between
 
 SHORTEST_COMMAND = 2  # words, unless the votes set it apart
 LONGEST_COMMAND = 64  # or a long text would be parsed again at each of its joiners
@@ -30,12 +30,12 @@ class Clause(NamedTuple):
     start: int
     tagging: Tagging  # as a sentence of its own
 
-    def may_follow_cut(self, proof: Proof) -> bool:
+    def is_sure(self, proof: Proof) -> bool:
         intent, probabilities = self.tagging[:2]
         return probabilities[intent] >= proof.sure
 
     def may_precede_cut(self, proof: Proof) -> bool:
-        return self.may_follow_cut(proof) and self.tagging[4] >= proof.complete
+        return self.is_sure(proof) and self.tagging[4] >= proof.complete
 
 
 class Signs(NamedTuple):
@@ -62,7 +62,7 @@ class ClauseFinder:
         self._parse(pieces)  # as one batch
         found, start = [], 0
         for ((stop, after), proof), piece in zip(seams.items(), pieces[1:], strict=True):
-            if stop - start <= LONGEST_COMMAND and self._commands(*piece)[0].may_follow_cut(proof):
+            if stop - start <= LONGEST_COMMAND and self._commands(*piece)[0].is_sure(proof):
                 before = self._commands(start, stop)
                 if before[-1].may_precede_cut(proof):
                     found += before
@@ -94,8 +94,7 @@ class ClauseFinder:
             return alone
         parts = self._parse(spans)
         as_voted = [part.tagging[0] for part in parts] == [intent for _, intent in voted]
-        sure = all(part.may_precede_cut(RUN_ON) for part in parts[:-1]) and parts[-1].may_follow_cut(RUN_ON)
-        return parts if as_voted and sure else alone
+        return parts if as_voted and all(part.is_sure(RUN_ON) for part in parts) else alone
 
     def _first_word_near(self, position: int) -> int:
         """The votes often change a word or two early or late."""

@@ -8,6 +8,8 @@ from runtime.tagger.model import Sizes
 from ..loop import Schedule
 
 BATCH_SIZE = 32
+FEW_EXAMPLES = 2000
+MINILM_WIDTH = 384
 PAPER_SIZES = Sizes(embedding_size=256, encoder_size=128, attention_size=128, decoder_size=64)
 
 
@@ -39,9 +41,12 @@ def recipe_for(preset: str, examples: int, width: int = 256) -> Recipe:
             adversarial_reach=0.0,
             schedule=Schedule(_epochs(examples, 50), learning_rate=3e-3),
         )
-    epochs = _epochs(examples, 20, most=80)
+    # With many examples the adversary gains nothing, and slows the learning of what sets `up` apart from `down`.
+    adversarial = examples < FEW_EXAMPLES
+    epochs = _epochs(examples, 20, most=80) if adversarial else _epochs(examples, 26)
+    steps = (2 if adversarial else 1) * epochs * examples / BATCH_SIZE
     # Adam's noise builds up in the weights with the root of the steps, until it saturates the LSTMs.
-    rate = min(7e-3, 0.25 / math.sqrt(2 * epochs * examples / BATCH_SIZE))
+    rate = min(7e-3, 0.25 / math.sqrt(steps))
     small = Recipe(
         key_size=None,
         crf=True,
@@ -51,14 +56,17 @@ def recipe_for(preset: str, examples: int, width: int = 256) -> Recipe:
         value_swap=min(0.8, max(0.3, math.sqrt(500 / examples))),
         unknown_rate=0.03,
         rare_word_weight=0.0,
-        adversarial_reach=0.3,
+        adversarial_reach=0.3 if adversarial else 0.0,
         schedule=Schedule(epochs, rate, weight_decay=0.15),
     )
     if preset == "small":
         return small
-    # A wider encoder needs fewer passes and a lower rate. The features lie among its own small input vectors.
-    shares = ("encoder.", 0.05 * 384 / width), ("features", 0.1)
-    schedule = Schedule(_epochs(examples, 6 * 384 / width, fewest=2), 3e-3, warm_up=0.1, shares=shares)
+    # The decoders start from nothing and get few passes, so their rate is high. A wider encoder needs a lower one.
+    epochs = _epochs(examples, 6 if width <= MINILM_WIDTH else 5, fewest=2)
+    rate = min(1e-2, 0.35 / math.sqrt(epochs * examples / BATCH_SIZE))
+    # The features lie among the encoder's own small input vectors.
+    shares = ("encoder.", 1.5e-4 * MINILM_WIDTH / width / rate), ("features", 0.1)
+    schedule = Schedule(epochs, rate, warm_up=0.1, shares=shares)
     return replace(small, dropout=0.1, unknown_rate=0.02, adversarial_reach=0.0, schedule=schedule)
 
 

@@ -41,7 +41,7 @@ def recipe_for(preset: str, examples: int, width: int = 256) -> Recipe:
             adversarial_reach=0.0,
             schedule=Schedule(_epochs(examples, 50), learning_rate=3e-3),
         )
-    # With many examples the adversary gains nothing, and slows the learning of what sets `up` apart from `down`.
+    # With many examples the adversary gains little, and slows the learning of what sets `up` apart from `down`.
     adversarial = examples < FEW_EXAMPLES
     epochs = _epochs(examples, 20, most=80) if adversarial else _epochs(examples, 26)
     steps = (2 if adversarial else 1) * epochs * examples / BATCH_SIZE

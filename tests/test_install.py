@@ -51,7 +51,7 @@ def test_a_wheel_built_from_the_git_url_parses_without_torch_or_numba(wheel, tmp
 
 def test_the_wheel_passes_the_tests_on_another_python(other_python, wheel, home_model, tmp_path):
     too_new = run(other_python, "-c", f"import sys; sys.exit(sys.version_info[:2] > {NEWEST_WITH_ONNXRUNTIME})")
-    extras, chosen = ("serve", "not onnxruntime") if too_new.returncode else ("onnx,serve", "")
+    extras, chosen = ("serve", "not onnxruntime and not base-1") if too_new.returncode else ("onnx,serve", "")
     programs = install(other_python, tmp_path, f"{wheel}[{extras}]", "hassil", "rstr", "pytest", "hypothesis")
     for folder in ("tests", "examples"):
         shutil.copytree(ROOT / folder, tmp_path / folder)

@@ -81,6 +81,7 @@ class Learner:
         self._names = Names().with_phrases({slot: phrases_of(listed.get(slot, ())) for slot in slots if start.vectors})
         self._doubts = doubts_in(sentences, language)
         self._joiners = sorted({key_of(phrase[0]) for phrase in language.joiners if len(phrase) == 1})
+        self._first_words = first_words(sentences)
         self._unknown_rates = self._unknown_rate_of_pieces(words)
         self._sees_ahead = options.preset == "base"
         self._adversary = Adversary(start.embedding, recipe.adversarial_reach) if recipe.adversarial_reach else None
@@ -149,7 +150,7 @@ class Learner:
             "names": self._names.stored(),
             "doubts": self._doubts.stored(),
             "joiners": self._joiners,
-            "first_words": first_words(self._lessons.sentences),
+            "first_words": self._first_words,
             "threshold": threshold,
             "training_sample": self._training_sample,
             "vote_weight": int(self._recipe.majority_vote),

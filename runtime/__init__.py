@@ -6,7 +6,7 @@ from .results import Command, Result, Slot
 from .stream import Stream
 from .values import Period, Quantity
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "BackendError",
     "Command",
